@@ -1,0 +1,1 @@
+"""Counting label pairs, and everything derived from the counts."""

@@ -1,0 +1,1 @@
+"""Shuffling rows into folds and parts."""

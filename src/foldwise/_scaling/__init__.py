@@ -1,0 +1,1 @@
+"""Finding the range of each column, and scaling by it."""

@@ -1,0 +1,1 @@
+"""scikit-learn's label and threshold metrics, on foldwise's kernels."""

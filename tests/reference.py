@@ -1,0 +1,71 @@
+"""Compares a foldwise call with the same call to scikit-learn."""
+
+import logging
+import warnings
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+
+
+@contextmanager
+def handed_over():
+    """Collect the messages about calls that were handed to scikit-learn."""
+    messages = []
+    handler = logging.Handler()
+    handler.emit = lambda record: messages.append(record.getMessage())
+    logger = logging.getLogger("foldwise")
+    level = logger.level
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(handler)
+    try:
+        yield messages
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+@dataclass
+class Outcome:
+    value: object
+    error: Exception | None
+    warning_classes: set
+
+
+def outcome_of(call):
+    value = error = None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            value = call()
+        except Exception as raised:
+            error = raised
+    return Outcome(value, error, {warning.category for warning in caught})
+
+
+def assert_same_value(ours, theirs, rtol=1e-12, atol=1e-14):
+    """Same structure, types and dtypes; floats agree to rounding and the rest exactly."""
+    assert type(ours) is type(theirs)
+    if isinstance(theirs, dict):
+        assert list(ours) == list(theirs)
+        assert_same_value(list(ours.values()), list(theirs.values()), rtol, atol)
+    elif isinstance(theirs, list | tuple):
+        for our_item, their_item in zip(ours, theirs, strict=True):
+            assert_same_value(our_item, their_item, rtol, atol)
+    elif np.asarray(theirs).dtype.kind == "f":
+        assert_allclose(ours, theirs, rtol, atol, strict=True)
+    else:
+        assert_array_equal(ours, theirs, strict=True)
+
+
+def assert_matches(our_call, their_call, **tolerances):
+    """Both give the same value and warning classes, or the same exception class, natively."""
+    with handed_over() as messages:
+        ours = outcome_of(our_call)
+    theirs = outcome_of(their_call)
+    assert not messages
+    assert type(ours.error) is type(theirs.error), (ours.error, theirs.error)
+    if theirs.error is None:
+        assert_same_value(ours.value, theirs.value, **tolerances)
+        assert ours.warning_classes == theirs.warning_classes
