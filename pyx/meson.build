@@ -3,6 +3,8 @@ kernels = {
   'cpu': false,
 
   # Counting
+  'encode': true,
+  'scan': true,
 
   # Curves
 

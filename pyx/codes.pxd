@@ -1,0 +1,116 @@
+# Turns labels of any numeric type into one code type, a block at a time.
+
+cimport cython
+cimport numpy as cnp
+from libc.stdint cimport (
+    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+)
+
+from arrays cimport (
+    BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
+    Kind, kind_of, readable,
+)
+
+cdef enum:
+    BLOCK = 1024  # Short enough for the first-level cache, long enough to vectorise.
+    MAX_KEY = 1073741824  # Keys within this distance of zero subtract safely in 32 bits.
+
+ctypedef fused number:
+    int8_t
+    int16_t
+    int32_t
+    int64_t
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    float
+    double
+
+# A row's code is its key minus `base`, and is valid below `width`.
+cdef struct Column:
+    const char* keys
+    Py_ssize_t size
+    Py_ssize_t itemsize
+    Kind kind
+    int64_t base
+    uint32_t width
+
+
+cdef inline Column column_of(
+    cnp.ndarray keys, Py_ssize_t size, int64_t base, int64_t width
+) except *:
+    cdef Column column
+    if keys is None or kind_of(keys) == FLOAT16:
+        raise TypeError("the kernel cannot read these keys")
+    if not (0 < width and -<int64_t>MAX_KEY <= base <= <int64_t>MAX_KEY - width):
+        raise ValueError("the kernel cannot number this range of keys")
+    column.kind = kind_of(keys)
+    column.keys = <const char*>readable(keys, column.kind, size)
+    column.size = size
+    column.itemsize = cnp.PyArray_ITEMSIZE(keys)
+    column.base = base
+    column.width = <uint32_t>width
+    return column
+
+
+cdef inline bint subtract_base(
+    const number* keys, Py_ssize_t n, const Column* column, uint32_t* codes
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef uint32_t code, top = 0, lost = 0, base = <uint32_t>column.base
+    cdef uint64_t high_bits = 0
+    cdef int32_t whole
+    cdef number key
+    for i in range(n):
+        key = keys[i]
+        if number in cython.floating:
+            # Casting NaN or a huge value is undefined, so those are replaced first.
+            whole = <int32_t>(key if (key > -2e9) & (key < 2e9) else <number>0)
+            lost |= <number>whole != key
+            code = <uint32_t>whole - base
+        else:
+            code = <uint32_t>key - base
+            if number is int64_t:
+                high_bits |= <uint64_t>key + <uint64_t>0x80000000U
+            elif number is uint64_t or number is uint32_t:
+                high_bits |= <uint64_t>key | <uint64_t>key << 1
+        codes[i] = code
+        top = code if code > top else top
+    return top < column.width and not lost and not high_bits >> 32
+
+
+cdef inline bint read_codes(
+    const Column* column, Py_ssize_t start, Py_ssize_t n, uint32_t* codes
+) noexcept nogil:
+    """Write the codes of `n` rows, at most a block. False if any of them is not valid."""
+    cdef const char* keys = column.keys + start * column.itemsize
+    cdef uint8_t flags[BLOCK]
+    cdef Py_ssize_t i
+    if column.kind == BOOL:  # NumPy takes any non-zero byte as True.
+        for i in range(n):
+            flags[i] = keys[i] != 0
+        return subtract_base(<const uint8_t*>flags, n, column, codes)
+    if column.kind == INT8:
+        return subtract_base(<const int8_t*>keys, n, column, codes)
+    if column.kind == INT16:
+        return subtract_base(<const int16_t*>keys, n, column, codes)
+    if column.kind == INT32:
+        return subtract_base(<const int32_t*>keys, n, column, codes)
+    if column.kind == INT64:
+        return subtract_base(<const int64_t*>keys, n, column, codes)
+    if column.kind == UINT8:
+        return subtract_base(<const uint8_t*>keys, n, column, codes)
+    if column.kind == UINT16:
+        return subtract_base(<const uint16_t*>keys, n, column, codes)
+    if column.kind == UINT32:
+        return subtract_base(<const uint32_t*>keys, n, column, codes)
+    if column.kind == UINT64:
+        return subtract_base(<const uint64_t*>keys, n, column, codes)
+    if column.kind == FLOAT32:
+        return subtract_base(<const float*>keys, n, column, codes)
+    return column.kind == FLOAT64 and subtract_base(<const double*>keys, n, column, codes)
+
+
+cdef inline Py_ssize_t block_size(const Column* column, Py_ssize_t start) noexcept nogil:
+    return min(<Py_ssize_t>BLOCK, column.size - start)

@@ -1,0 +1,216 @@
+"""Any container as a NumPy array, and any array as clean blocks."""
+
+import sys
+from collections.abc import Sequence
+from math import prod
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from foldwise._kernels import encode
+
+Array: TypeAlias = NDArray[Any]
+
+_EXACT_IN_FLOAT = 2.0**53
+
+
+def is_instance(obj: object, module: str, *class_names: str) -> bool:
+    """`isinstance` for an optional package, which cannot own `obj` unless it is imported."""
+    if package := sys.modules.get(module):
+        for class_name in class_names:
+            if isinstance(obj, getattr(package, class_name)):
+                return True
+    return False
+
+
+def is_sparse(obj: object) -> bool:
+    return hasattr(type(obj), "tocsr")
+
+
+def is_array_like(obj: object) -> bool:
+    """Whether `obj` is a dense or sparse collection of rows."""
+    if isinstance(obj, np.ndarray | list):
+        return True
+    sized = hasattr(obj, "__len__") or hasattr(obj, "shape") or hasattr(obj, "__array__")
+    return sized and not np.isscalar(obj)
+
+
+def row_count(obj: Any, name: str) -> int:
+    if isinstance(obj, list):
+        return len(obj)
+    shape = getattr(obj, "shape", None)
+    if shape is None and hasattr(obj, "__len__"):
+        return len(obj)
+    if shape is None and (hasattr(obj, "__array__") or hasattr(obj, "__dlpack__")):
+        shape = _from_protocols(obj).shape
+    if shape is None:
+        raise TypeError(f"Expected sequence or array-like for {name}, got {type(obj)}.")
+    if not shape:
+        raise TypeError(
+            f"Input should have at least 1 dimension, but {name} is the scalar {obj!r}, which "
+            "cannot be considered a valid collection."
+        )
+    return shape[0] if isinstance(shape[0], int) else len(obj)
+
+
+def check_same_length(**named: Any) -> int:
+    """The number of rows that the arguments share. Those that are None do not count."""
+    lengths = {name: row_count(obj, name) for name, obj in named.items() if obj is not None}
+    if len(set(lengths.values())) > 1:
+        raise ValueError(
+            f"Found input variables with inconsistent numbers of samples: {[*lengths.values()]}. "
+            f"{', '.join(lengths)} must have the same number of rows."
+        )
+    return next(iter(lengths.values()), 0)
+
+
+def as_array(obj: Any, name: str) -> Array:
+    """`obj` as an array, with integers exact and without a copy where there need be none."""
+    if type(obj) is np.ndarray:
+        return obj
+    array = as_array_with_gaps(obj, name)
+    if array.dtype.kind == "O":
+        for row, item in enumerate(array.flat):
+            if is_missing(item):
+                raise missing_value(name, row, array.shape)
+    return array
+
+
+def as_array_with_gaps(obj: Any, name: str) -> Array:
+    """As `as_array`, but a null or masked entry is kept, as an object that `is_missing`."""
+    if isinstance(obj, np.ndarray):
+        if isinstance(obj, np.matrix):
+            raise TypeError(f"np.matrix is not supported. Pass np.asarray({name}) instead.")
+        if np.ma.is_masked(obj):
+            return np.where(np.ma.getmaskarray(obj), np.array(None), np.ma.getdata(obj))
+        return np.asarray(obj)
+    if isinstance(obj, list | tuple):
+        return _from_sequence(obj, name)
+    if is_sparse(obj):
+        raise TypeError(f"Sparse data was passed for {name}, but dense data is required.")
+    obj = only_column(obj)
+    if is_instance(obj, "pandas", "Series", "Index"):
+        obj = obj.values if isinstance(obj.dtype, np.dtype) else obj.array
+    if has_nulls(obj):
+        return np.fromiter(obj.to_pylist() if hasattr(obj, "to_pylist") else obj, object)
+    return _from_protocols(obj)
+
+
+def only_column(obj: Any) -> Any:
+    """The column of a one-column data frame, which keeps its dtype; anything else unchanged."""
+    if hasattr(type(obj), "columns") or is_instance(obj, "pandas", "DataFrame"):
+        if len(obj.columns) != 1:
+            return obj
+        if is_instance(obj, "pandas", "DataFrame"):
+            return obj.iloc[:, 0]
+        if is_instance(obj, "polars", "DataFrame"):
+            return obj.to_series()
+        if is_instance(obj, "pyarrow", "Table", "RecordBatch"):
+            return obj.column(0)
+    return obj
+
+
+def has_nulls(column: Any) -> bool:
+    """Whether a pandas, polars or Arrow column marks entries as null outside its values."""
+    if isinstance(column, np.ndarray):
+        return False
+    if is_instance(column, "pandas.api.extensions", "ExtensionArray"):
+        return bool(np.count_nonzero(column.isna()))
+    if is_instance(column, "polars", "Series"):
+        return bool(column.has_nulls())
+    return is_instance(column, "pyarrow", "Array", "ChunkedArray") and column.null_count > 0
+
+
+def is_missing(item: Any) -> bool:
+    try:
+        return item is None or bool(item != item)
+    except TypeError:  # pandas.NA has no truth value.
+        return True
+    except ValueError:  # Neither has a nested array.
+        return False
+
+
+def missing_value(name: str, index: int, shape: tuple[int, ...]) -> ValueError:
+    return ValueError(f"Input {name} contains NaN or another missing value {at(index, shape)}.")
+
+
+def at(index: int, shape: tuple[int, ...]) -> str:
+    """Where the item with this flat index stands, for an error message."""
+    if prod(shape[1:]) == 1:
+        return f"at row {index}"
+    return f"at index {tuple(map(int, np.unravel_index(index, shape)))}"
+
+
+def block(array: Array, start: int, stop: int, dtype: DTypeLike | None = None) -> Array:
+    """Rows `start` to `stop`: contiguous, aligned and in native byte order."""
+    return clean(array[start:stop], dtype)
+
+
+def clean(array: Array, dtype: DTypeLike | None = None) -> Array:
+    if dtype is None and not array.dtype.isnative:
+        dtype = array.dtype.newbyteorder()
+    array = np.ascontiguousarray(array, dtype)
+    return array if array.flags.aligned else array.copy()
+
+
+def flat_rows(array: Array, start: int, stop: int, n_axes: int) -> Array:
+    """Rows of `array` as if its first `n_axes` axes were one, copying little more than those."""
+    if n_axes == 1:
+        return array[start:stop]
+    inner = prod(array.shape[1:n_axes])
+    first, last = start // inner, (stop - 1) // inner
+    if inner <= stop - start:
+        covering = array[first : last + 1].reshape(-1, *array.shape[n_axes:])
+        return covering[start - first * inner : stop - first * inner]
+    parts = [
+        flat_rows(array[i], max(start - i * inner, 0), min(stop - i * inner, inner), n_axes - 1)
+        for i in range(first, last + 1)
+    ]
+    return parts[0] if first == last else np.concatenate(parts)
+
+
+def exact_array(items: Sequence[Any]) -> Array:
+    """Scalars as a vector of the plainest dtype that changes none of them."""
+    plain = [item.item() if isinstance(item, np.number | np.bool) else item for item in items]
+    if all(isinstance(item, str | bytes | int | float | complex | np.generic) for item in plain):
+        for dtype in (None, np.int64, np.uint64):
+            try:
+                array = np.array(plain, dtype)
+            except (OverflowError, TypeError, ValueError):
+                continue
+            if array.dtype.kind in "mM" or _same_items(array.tolist(), plain):
+                return array
+    return np.fromiter(plain, object, len(plain))
+
+
+def _same_items(left: list[Any], right: list[Any]) -> bool:
+    return left == right or all(
+        a == b or (a != a and b != b) for a, b in zip(left, right, strict=True)
+    )
+
+
+def _from_sequence(items: list[Any] | tuple[Any, ...], name: str) -> Array:
+    if items and isinstance(items[0], str):  # NumPy's own strings would spell out a NaN.
+        return np.fromiter(items, object, len(items))
+    integers = encode.read_integers(items if type(items) is list else list(items))
+    if integers is not None and items:
+        return integers
+    try:
+        array = np.array(items)
+    except ValueError as error:
+        raise ValueError(
+            f"The rows of {name} differ in length. Sequence of sequences are no longer supported "
+            "as a legacy multi-label data representation: pass an indicator matrix."
+        ) from error
+    if array.dtype.kind == "U":
+        return np.array(items, object)
+    if array.dtype.kind == "f" and np.count_nonzero(np.abs(array) >= np.float64(_EXACT_IN_FLOAT)):
+        return exact_array(np.array(items, object).ravel().tolist()).reshape(array.shape)
+    return array
+
+
+def _from_protocols(obj: Any) -> Array:
+    if hasattr(obj, "__dlpack__") and not hasattr(obj, "__array__"):
+        return np.from_dlpack(obj)
+    return np.asarray(obj)
