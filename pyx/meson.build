@@ -7,6 +7,7 @@ kernels = {
   'scan': true,
 
   # Curves
+  'rank': true,
 
   # Splitting
 

@@ -1,0 +1,240 @@
+"""Packs each score with its label into one sortable word, and walks the sorted words.
+
+A word is the score without its sign, coded so that higher scores give lower words, and then one
+bit that is set for a negative row. The sign is kept by position: scores below zero are stored,
+sorted and walked apart from the others.
+"""
+
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from arrays cimport (
+    BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Kind, kind_of, readable, writable
+)
+
+cnp.import_array()
+
+ctypedef fused word:
+    uint32_t
+    uint64_t
+
+ctypedef fused count:
+    int64_t
+    double
+
+
+cdef inline Kind word_kind(cnp.ndarray array) noexcept:
+    return UINT32 if cnp.PyArray_ITEMSIZE(array) == 4 else UINT64
+
+
+cdef inline Kind score_kind(cnp.ndarray scores) noexcept:
+    """The kind of `scores` if it is one that can be packed, and otherwise one that it is not."""
+    cdef Kind kind = kind_of(scores)
+    return kind if kind in (FLOAT32, FLOAT64, INT32) else INT64
+
+
+cdef inline Kind count_kind(cnp.ndarray counts) noexcept:
+    return INT64 if kind_of(counts) == INT64 else FLOAT64
+
+
+cdef inline word sign_bit(word like) noexcept nogil:
+    return (<word>1) << (8 * sizeof(word) - 1)
+
+
+cdef inline word without_negative_zero(word bits, bint is_float) noexcept nogil:
+    return 0 if is_float & (bits == sign_bit(bits)) else bits
+
+
+cdef inline word flips(word below_zero, bint is_float) noexcept nogil:
+    """The bits that turn a score into its code, and back. Only negative floats already descend."""
+    cdef word sign = sign_bit(below_zero)
+    return ~sign ^ ((0 - below_zero) & (~(<word>0) if is_float else sign))
+
+
+cdef struct Packing:
+    Py_ssize_t n_rows
+    bint is_float
+    const uint8_t* is_positive
+    const uint64_t* weights
+    uint64_t* moved_weights
+    Py_ssize_t upper, upper_stop, lower, lower_stop
+
+
+cdef bint pack_rows(const word* scores, word* words, Packing job) noexcept nogil:
+    cdef Py_ssize_t row, slot, upper = job.upper, lower = job.lower
+    cdef word bits, below_zero = 0
+    if lower == job.lower_stop and job.weights == NULL:  # Rows keep their order, so it vectorises.
+        for row in range(job.n_rows):
+            bits = without_negative_zero(scores[row], job.is_float)
+            below_zero |= bits
+            words[upper + row] = ~bits << 1 | (job.is_positive[row] == 0)
+        return below_zero < sign_bit(below_zero)
+    for row in range(job.n_rows):
+        bits = without_negative_zero(scores[row], job.is_float)
+        below_zero = bits >> (8 * sizeof(word) - 1)
+        slot = upper + ((lower - upper) & -<Py_ssize_t>below_zero)
+        lower += <Py_ssize_t>below_zero
+        upper += 1 - <Py_ssize_t>below_zero
+        if upper > job.upper_stop or lower > job.lower_stop:
+            return False
+        words[slot] = (bits ^ flips(below_zero, job.is_float)) << 1 | (job.is_positive[row] == 0)
+        if job.weights != NULL:
+            job.moved_weights[slot] = job.weights[row]
+    return True
+
+
+def pack(
+    cnp.ndarray scores not None,
+    cnp.ndarray is_positive not None,
+    cnp.ndarray weights,
+    cnp.ndarray words not None,
+    cnp.ndarray moved_weights,
+    Py_ssize_t upper,
+    Py_ssize_t lower,
+    Py_ssize_t n_lower,
+):
+    """Write the words of scores below zero from slot `lower` on, and the others from `upper` on.
+
+    Weights move with their words. False unless exactly `n_lower` scores are below zero.
+    """
+    cdef Py_ssize_t n = cnp.PyArray_SIZE(scores), size = cnp.PyArray_SIZE(words)
+    cdef const void* source = readable(scores, score_kind(scores), n)
+    cdef Kind kind = word_kind(scores)
+    cdef void* target = writable(words, kind, size)
+    cdef Packing job
+    cdef bint fits
+    if not (0 <= n_lower <= n and 0 <= lower <= size - n_lower):
+        raise ValueError("the kernel needs slots within the words")
+    if not 0 <= upper <= size - (n - n_lower):
+        raise ValueError("the kernel needs slots within the words")
+    job.n_rows, job.is_float = n, cnp.PyArray_ISFLOAT(scores)
+    job.upper, job.upper_stop = upper, upper + (n - n_lower)
+    job.lower, job.lower_stop = lower, lower + n_lower
+    job.is_positive = <const uint8_t*>readable(is_positive, BOOL, n)
+    job.weights = job.moved_weights = NULL
+    if weights is not None:
+        job.weights = <const uint64_t*>readable(weights, count_kind(weights), n)
+        job.moved_weights = <uint64_t*>writable(moved_weights, count_kind(weights), size)
+    with nogil:
+        if kind == UINT32:
+            fits = pack_rows(<const uint32_t*>source, <uint32_t*>target, job)
+        else:
+            fits = pack_rows(<const uint64_t*>source, <uint64_t*>target, job)
+    return fits
+
+
+cdef (uint64_t, uint64_t) count_pairs(const word* words, Py_ssize_t n) noexcept nogil:
+    cdef uint64_t positives = 0, above = 0, half_wins = 0, is_negative, is_new
+    cdef word previous = 0
+    cdef Py_ssize_t row
+    for row in range(n):
+        # Masks, because ties and labels are what a branch predictor cannot learn.
+        is_new = (words[row] ^ previous) > 1
+        is_negative = words[row] & 1
+        above += (positives - above) & (0 - is_new)
+        half_wins += (above + positives) & (0 - is_negative)
+        positives += 1 - is_negative
+        previous = words[row]
+    return positives, half_wins
+
+
+def pairs(cnp.ndarray words not None):
+    """The positive rows among sorted words, and their score against the negative rows.
+
+    A positive row scores 2 for each negative row below it, and 1 for each that it ties with.
+    """
+    cdef Kind kind = word_kind(words)
+    cdef Py_ssize_t n = cnp.PyArray_SIZE(words)
+    cdef const void* data = readable(words, kind, n)
+    cdef (uint64_t, uint64_t) found
+    with nogil:
+        if kind == UINT32:
+            found = count_pairs(<const uint32_t*>data, n)
+        else:
+            found = count_pairs(<const uint64_t*>data, n)
+    return found
+
+
+cdef Py_ssize_t count_distinct(const word* words, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t row, found = n > 0
+    for row in range(1, n):
+        found += (words[row] ^ words[row - 1]) > 1
+    return found
+
+
+def distinct(cnp.ndarray words not None):
+    """How many different scores the sorted words hold."""
+    cdef Kind kind = word_kind(words)
+    cdef Py_ssize_t found, n = cnp.PyArray_SIZE(words)
+    cdef const void* data = readable(words, kind, n)
+    with nogil:
+        if kind == UINT32:
+            found = count_distinct(<const uint32_t*>data, n)
+        else:
+            found = count_distinct(<const uint64_t*>data, n)
+    return found
+
+
+cdef struct Walk:
+    Py_ssize_t n_rows, n_thresholds
+    bint is_float, below_zero
+    const void* weights
+    void* thresholds
+
+
+cdef bint walk(const word* words, count* fps, count* tps, Walk job) noexcept nogil:
+    cdef const count* weights = <const count*>job.weights
+    cdef word* thresholds = <word*>job.thresholds
+    cdef word flipped = flips(<word>job.below_zero, job.is_float)
+    cdef word previous = words[0]
+    cdef count fp = fps[0], tp = tps[0], weight, negative_weight
+    cdef Py_ssize_t row, slot = 0
+    for row in range(job.n_rows):
+        slot += (words[row] ^ previous) > 1
+        if slot >= job.n_thresholds:
+            return False
+        previous = words[row]
+        weight = 1 if weights == NULL else weights[row]
+        negative_weight = weight * <count><int>(previous & 1)
+        fp += negative_weight
+        tp += weight - negative_weight
+        # Tied rows overwrite one slot, which spares a branch.
+        thresholds[slot], fps[slot + 1], tps[slot + 1] = (previous >> 1) ^ flipped, fp, tp
+    return slot + 1 == job.n_thresholds
+
+
+def accumulate(
+    cnp.ndarray words not None,
+    cnp.ndarray weights,
+    bint below_zero,
+    cnp.ndarray thresholds not None,
+    cnp.ndarray fps not None,
+    cnp.ndarray tps not None,
+):
+    """Write each distinct score of the sorted words, and the running totals of both labels.
+
+    `fps` and `tps` have one more item, the first, which holds the total to start from. False
+    unless there are as many `thresholds` as distinct scores.
+    """
+    cdef Kind kind = word_kind(thresholds), counted = count_kind(fps)
+    cdef Walk job
+    cdef bint fits
+    job.n_rows, job.n_thresholds = cnp.PyArray_SIZE(words), cnp.PyArray_SIZE(thresholds)
+    job.is_float, job.below_zero = cnp.PyArray_ISFLOAT(thresholds), below_zero
+    job.thresholds = writable(thresholds, score_kind(thresholds), job.n_thresholds)
+    job.weights = NULL if weights is None else readable(weights, counted, job.n_rows)
+    cdef const void* data = readable(words, kind, job.n_rows)
+    cdef void* negatives = writable(fps, counted, job.n_thresholds + 1)
+    cdef void* positives = writable(tps, counted, job.n_thresholds + 1)
+    if job.n_rows == 0:
+        return job.n_thresholds == 0
+    with nogil:
+        if kind == UINT32 and counted == INT64:
+            fits = walk(<const uint32_t*>data, <int64_t*>negatives, <int64_t*>positives, job)
+        elif kind == UINT32:
+            fits = walk(<const uint32_t*>data, <double*>negatives, <double*>positives, job)
+        elif counted == INT64:
+            fits = walk(<const uint64_t*>data, <int64_t*>negatives, <int64_t*>positives, job)
+        else:
+            fits = walk(<const uint64_t*>data, <double*>negatives, <double*>positives, job)
+    return fits

@@ -1,0 +1,138 @@
+"""Rows in order of descending score, found by sorting values and never by an arg-sort."""
+
+from collections.abc import Callable
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array, block, clean
+from foldwise._inputs.scores import sortable
+from foldwise._inputs.weights import sum_dtype
+from foldwise._kernels import rank as kernel
+from foldwise._threads import for_chunks, reduce_chunks, thread_count
+
+GRAIN = 200_000
+_SORT_GRAIN = 40_000
+
+
+class Ranking(NamedTuple):
+    """The kernel's words, sorted before and from `split`, where the scores below zero start."""
+
+    words: Array
+    weights: Array | None
+    split: int
+    score_dtype: np.dtype[np.generic]
+    restore: Callable[[Array], Array]
+
+
+def rank(is_positive: Array, scores: Array, weights: Array | None) -> Ranking:
+    """Sort the rows, leaving out those of weight zero."""
+    if weights is not None:
+        weights = clean(weights, sum_dtype(weights))
+        if not (counts := weights != 0).all():
+            is_positive, scores, weights = is_positive[counts], scores[counts], weights[counts]
+    values, restore = sortable(scores)
+    words, weights, split = _pack(is_positive, values, weights)
+    if weights is None:
+        _sort(words, split, thread_count())
+    else:
+        words, weights = _sort_with_weights(words, weights, split)
+    return Ranking(words, weights, split, values.dtype, restore)
+
+
+def _pack(
+    is_positive: Array, values: Array, weights: Array | None
+) -> tuple[Array, Array | None, int]:
+    def count_below_zero(start: int, stop: int) -> list[tuple[int, int]]:
+        return [(start, int(np.count_nonzero(values[start:stop] < 0)))]
+
+    n_below = 0
+    lower_rows = {}
+    for start, n_rows in reduce_chunks(count_below_zero, add, len(values), GRAIN):
+        lower_rows[start] = n_below, n_rows
+        n_below += n_rows
+    split = len(values) - n_below
+    words = np.empty(len(values), np.uint32 if values.itemsize == 4 else np.uint64)
+    moved = None if weights is None else np.empty_like(weights)
+
+    def pack_chunk(start: int, stop: int) -> None:
+        before, n_rows = lower_rows[start]
+        chunk_weights = None if weights is None else weights[start:stop]
+        rows = values[start:stop], block(is_positive, start, stop), chunk_weights
+        if not kernel.pack(*rows, words, moved, start - before, split + before, n_rows):
+            raise ValueError("y_score changed while it was read.")
+
+    for_chunks(pack_chunk, len(values), GRAIN)
+    return words, moved, split
+
+
+def _sort(words: Array, split: int, n_threads: int) -> None:
+    """Sort each side of `split` in place. Partitioning first gives threads equal shares."""
+    if n_threads < 2 or len(words) < 2 * _SORT_GRAIN:
+        words[:split].sort()
+        words[split:].sort()
+        return
+    n_left = n_threads // 2
+    cut = len(words) * n_left // n_threads
+    if cut < split:
+        words[:split].partition(cut)
+    else:
+        words[split:].partition(cut - split)
+    shares = [
+        (words[:cut], min(split, cut), n_left),
+        (words[cut:], max(split - cut, 0), n_threads - n_left),
+    ]
+    for_chunks(lambda share, _: _sort(*shares[share]), 2, 1)
+
+
+def _sort_with_weights(words: Array, weights: Array, split: int) -> tuple[Array, Array]:
+    """Sort tags, each the leading bits of a score and then a row number, and fetch their rows.
+
+    Tied rows keep their order, so their weights always add up to the same bits.
+    """
+    n_rows = len(words)
+    row_bits = n_rows.bit_length()
+    row_mask = np.uint64((1 << row_bits) - 1)
+    spare_bits = 64 - 8 * words.itemsize
+    tags = np.empty(n_rows, np.uint64)
+    sorted_words, sorted_weights = np.empty_like(words), np.empty_like(weights)
+
+    def tag(start: int, stop: int) -> None:
+        chunk = np.left_shift(words[start:stop], spare_bits, out=tags[start:stop], dtype=np.uint64)
+        chunk &= ~(row_mask | np.uint64(1 << spare_bits))
+        chunk |= np.arange(start, stop, dtype=np.uint64)
+
+    def fetch(start: int, stop: int) -> None:
+        rows = (tags[start:stop] & row_mask).view(np.int64)
+        # Every row is in range. The default mode would write through a buffer.
+        words.take(rows, out=sorted_words[start:stop], mode="clip")
+        weights.take(rows, out=sorted_weights[start:stop], mode="clip")
+
+    for_chunks(tag, n_rows, GRAIN)
+    _sort(tags, split, thread_count())
+    for_chunks(fetch, n_rows, GRAIN // 4)
+    if row_bits > spare_bits + 1:
+        for side in slice(split), slice(split, None):
+            _settle(sorted_words[side], sorted_weights[side], tags[side], row_mask)
+    return sorted_words, sorted_weights
+
+
+def _settle(words: Array, weights: Array, tags: Array, row_mask: np.uint64) -> None:
+    """Finish the order within runs of scores so close that their tags could not tell them apart."""
+    if len(words) < 2:
+        return
+
+    def find_unsettled(start: int, stop: int) -> list[Array]:
+        codes = words[start : stop + 1] >> 1
+        return [tags[start:stop][codes[1:] < codes[:-1]] | row_mask]
+
+    run_ends = np.concatenate(reduce_chunks(find_unsettled, add, len(words) - 1, GRAIN))
+    if not len(run_ends):
+        return
+    run_ends = run_ends[np.append(True, run_ends[1:] != run_ends[:-1])]
+    stops = tags.searchsorted(run_ends, "right")
+    lengths = stops - tags.searchsorted(run_ends & ~row_mask)
+    slots = np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
+    order = slots[(words[slots] >> 1).argsort(kind="stable")]
+    words[slots], weights[slots] = words[order], weights[order]

@@ -1,0 +1,104 @@
+"""Classifier scores in any container, checked and ranked exactly in their own dtype."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array, as_array, at, clean, exact_array, missing_value
+from foldwise._inputs.labels import GRAIN
+from foldwise._inputs.weights import as_weights
+from foldwise._threads import for_chunks
+
+_SIGN_BIT = np.uint64(1 << 63)
+
+
+def as_scores(y_score: Any) -> Array:
+    """A vector or a table of finite numbers or dates."""
+    scores = as_array(y_score, "y_score")
+    if scores.ndim not in (1, 2):
+        raise ValueError(f"y_score should be a 1d array or a table, got shape {scores.shape}.")
+    if not scores.size:
+        raise ValueError(f"Found array with 0 sample(s): y_score has shape {scores.shape}.")
+    if scores.dtype.kind == "O":
+        scores = _from_objects(scores)
+    if scores.dtype.kind == "c":
+        raise ValueError("Complex data not supported: y_score must be real.")
+    if scores.dtype.kind not in "biufmM":
+        raise ValueError(f"y_score must hold numbers, not {scores.dtype}.")
+    if scores.dtype.kind in "fmM":
+        _check_finite(scores)
+    return scores
+
+
+def one_per_row(scores: Array) -> Array:
+    if scores.ndim == 1:
+        return scores
+    if scores.shape[1] != 1:
+        raise ValueError(
+            f"y should be a 1d array, got an array of shape {scores.shape} instead. y_score "
+            "takes the positive class's scores only, such as predict_proba(X)[:, 1]."
+        )
+    return scores[:, 0]
+
+
+def as_score_weights(sample_weight: Any, n_rows: int) -> Array | None:
+    """As `as_weights`, but threshold metrics also take a column of shape (n, 1)."""
+    if sample_weight is None:
+        return None
+    weights = as_array(sample_weight, "sample_weight")
+    return as_weights(weights[:, 0] if weights.shape[1:] == (1,) else weights, n_rows)
+
+
+def check_probabilities(scores: Array) -> None:
+    def check_rows(start: int, stop: int) -> None:
+        totals = scores[start:stop].sum(axis=1)
+        is_one = np.abs(totals - 1.0) <= 1e-8 + 1e-5 * np.abs(totals)
+        if not is_one.all():
+            row = int(is_one.argmin())
+            raise ValueError(
+                "Target scores need to be probabilities for multiclass roc_auc, i.e. they should "
+                f"sum up to 1.0 over classes. Row {start + row} of y_score sums to {totals[row]}."
+            )
+
+    for_chunks(check_rows, len(scores), _rows_per_grain(scores))
+
+
+def sortable(scores: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """Signed 32- or 64-bit numbers in the same order as `scores`, and the way back."""
+    dtype = scores.dtype if scores.dtype.isnative else scores.dtype.newbyteorder()
+    if dtype.kind in "mM":
+        return clean(scores).view(np.int64), lambda values: values.view(dtype)
+    if dtype.kind == "u" and dtype.itemsize == 8:
+        return (scores ^ _SIGN_BIT).view(np.int64), lambda values: values.view(dtype) ^ _SIGN_BIT
+    if dtype.itemsize > 8:
+        distinct, ranks = np.unique(clean(scores), return_inverse=True)
+        return ranks, distinct.take
+    wide = np.promote_types(dtype, np.float32 if dtype.kind == "f" else np.int32)
+    return clean(scores, wide), lambda values: values.astype(dtype, copy=False)
+
+
+def _from_objects(scores: Array) -> Array:
+    scores = exact_array(scores.ravel().tolist()).reshape(scores.shape)
+    if scores.dtype.kind != "O":
+        return scores
+    try:  # Decimals, fractions and very long integers.
+        return scores.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"y_score must hold numbers: {error}") from error
+
+
+def _check_finite(scores: Array) -> None:
+    def check_rows(start: int, stop: int) -> None:
+        is_finite = np.isfinite(scores[start:stop])
+        if np.count_nonzero(is_finite) < is_finite.size:
+            index = start * (scores.size // len(scores)) + int(is_finite.argmin())
+            if np.isnan(scores.flat[index]):
+                raise missing_value("y_score", index, scores.shape)
+            raise ValueError(f"Input y_score contains infinity {at(index, scores.shape)}.")
+
+    for_chunks(check_rows, len(scores), _rows_per_grain(scores))
+
+
+def _rows_per_grain(scores: Array) -> int:
+    return GRAIN * len(scores) // scores.size + 1

@@ -1,0 +1,24 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def pack(
+    scores: NDArray[Any],
+    is_positive: NDArray[Any],
+    weights: NDArray[Any] | None,
+    words: NDArray[Any],
+    moved_weights: NDArray[Any] | None,
+    upper: int,
+    lower: int,
+    n_lower: int,
+) -> bool: ...
+def pairs(words: NDArray[Any]) -> tuple[int, int]: ...
+def distinct(words: NDArray[Any]) -> int: ...
+def accumulate(
+    words: NDArray[Any],
+    weights: NDArray[Any] | None,
+    below_zero: bool,
+    thresholds: NDArray[Any],
+    fps: NDArray[Any],
+    tps: NDArray[Any],
+) -> bool: ...

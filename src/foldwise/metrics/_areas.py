@@ -1,0 +1,301 @@
+"""scikit-learn's areas under the ROC and precision-recall curves."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn import metrics as theirs
+from sklearn.exceptions import UndefinedMetricWarning
+
+from foldwise._confusion import curves
+from foldwise._confusion.thresholds import sweep
+from foldwise._delegate import hand_over
+from foldwise._inputs.arrays import Array, check_same_length
+from foldwise._inputs.encoding import encode
+from foldwise._inputs.scores import as_score_weights, as_scores, check_probabilities, one_per_row
+from foldwise._inputs.truth import Truth, as_truth
+from foldwise.metrics._curves import (
+    is_dense,
+    is_label,
+    reason_to_hand_over,
+    warn_of_undefined_rates,
+    warn_of_undefined_recall,
+)
+
+Average: TypeAlias = Literal["micro", "macro", "weighted", "samples"] | None
+BinaryMetric: TypeAlias = Callable[[Array, Array, Array | None], float]
+
+_AVERAGES = ("macro", "micro", "weighted", "samples")
+
+
+def roc_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: Average = "macro",
+    sample_weight: ArrayLike | None = None,
+    max_fpr: float | None = None,
+    multi_class: Literal["raise", "ovr", "ovo"] = "raise",
+    labels: ArrayLike | None = None,
+) -> Any:
+    """The area under the ROC curve: how often a positive row outscores a negative one.
+
+    A tie counts as half. With only one class present the area is NaN, with a warning.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        Class labels, or a multilabel table. Of two classes, the greater is positive.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
+        For two classes, the positive one's scores. For more, probabilities that sum to 1, with
+        columns in the classes' sorted order. For a multilabel table, scores of the same shape.
+    average : {"macro", "weighted", "micro", "samples"} or None, default "macro"
+        How several classes give one number: their plain mean, their mean by support, one area
+        over all cells, or the mean of each row's area (multilabel only). None keeps them apart.
+    sample_weight : array-like of shape (n_rows,), optional
+        What each row counts for. Not available with "ovo".
+    max_fpr : float in (0, 1], optional
+        Stop at this false positive rate, and rescale so that chance still scores 0.5. Not
+        available for more than two classes.
+    multi_class : {"raise", "ovr", "ovo"}, default "raise"
+        Set each class against the rest, or against each other class. More than two classes
+        need this choice. "ovo" takes the "macro" and "weighted" averages only.
+    labels : array-like of shape (n_classes,), optional
+        The sorted classes that the columns stand for, if `y_true` lacks some.
+
+    Returns
+    -------
+    float, or an array of shape (n_classes,) if `average` is None
+    """
+    valid = (
+        (average is None or _is_one_of(average, _AVERAGES))
+        and (max_fpr is None or (isinstance(max_fpr, Real) and 0 < float(max_fpr) <= 1))
+        and _is_one_of(multi_class, ("raise", "ovr", "ovo"))
+        and (labels is None or is_dense(labels))
+    )
+    if reason := reason_to_hand_over(y_true, y_score, sample_weight, valid):
+        return hand_over(
+            theirs.roc_auc_score,
+            reason,
+            y_true,
+            y_score,
+            average=average,
+            sample_weight=sample_weight,
+            max_fpr=max_fpr,
+            multi_class=multi_class,
+            labels=labels,
+        )
+    truth, scores, weights = _read(y_true, y_score, sample_weight)
+    metric = partial(_roc_auc, max_fpr=1.0 if max_fpr is None else float(max_fpr))
+    if not isinstance(truth, Truth):
+        return _multilabel(metric, truth, scores, weights, average)
+    if len(truth.classes) <= 2 and (scores.ndim == 1 or scores.shape[1] <= 2):
+        return metric(truth.rows_of(len(truth.classes) - 1), scores, weights)
+
+    _check_multiclass_options(average, max_fpr, multi_class)
+    if scores.ndim != 2:
+        raise _needs_a_column_per_class(scores)
+    check_probabilities(scores)
+    columns = _columns_of_classes(truth.classes, labels, scores.shape[1])
+    if multi_class == "ovr":
+        return _multilabel(metric, _one_hot(truth, columns, scores), scores, weights, average)
+    if average is None:
+        raise NotImplementedError("average=None is not implemented for multi_class='ovo'.")
+    if weights is not None:
+        raise ValueError(
+            "sample_weight is not supported for multiclass one-vs-one ROC AUC, 'sample_weight' "
+            "must be None in this case."
+        )
+    return _one_against_one(truth, columns, scores, average)
+
+
+def average_precision_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: Average = "macro",
+    pos_label: float | str = 1,
+    sample_weight: ArrayLike | None = None,
+) -> Any:
+    """The mean precision at the score of each positive row, without interpolation.
+
+    Without positive rows it is 0, with a warning.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        Class labels, or a multilabel table.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
+        For two classes, the positive one's scores. Otherwise one column for each class, in
+        sorted order, or for each label. Each is set against the rest.
+    average : {"macro", "weighted", "micro", "samples"} or None, default "macro"
+        As in `roc_auc_score`.
+    pos_label : number, bool or str, default 1
+        Which of two classes is positive.
+    sample_weight : array-like of shape (n_rows,), optional
+        What each row counts for.
+
+    Returns
+    -------
+    float, or an array of shape (n_classes,) if `average` is None
+    """
+    valid = (average is None or _is_one_of(average, _AVERAGES)) and is_label(pos_label)
+    if reason := reason_to_hand_over(y_true, y_score, sample_weight, valid):
+        return hand_over(
+            theirs.average_precision_score,
+            reason,
+            y_true,
+            y_score,
+            average=average,
+            pos_label=pos_label,
+            sample_weight=sample_weight,
+        )
+    truth, scores, weights = _read(y_true, y_score, sample_weight)
+    if isinstance(truth, Truth) and len(truth.classes) <= 2:
+        position = truth.position(pos_label)
+        if position is None and len(truth.classes) == 2:
+            raise ValueError(
+                f"pos_label={pos_label} is not a valid label. It should be one of {truth.classes}"
+            )
+        return _average_precision(truth.rows_of(position), scores, weights)
+
+    if pos_label != 1:
+        target = "multiclass" if isinstance(truth, Truth) else "multilabel-indicator"
+        raise ValueError(
+            f"Parameter pos_label is fixed to 1 for {target} y_true. Do not set pos_label or set "
+            "pos_label to 1."
+        )
+    if isinstance(truth, Truth):
+        if scores.shape[1:] != truth.classes.shape:
+            raise _needs_a_column_per_class(scores)
+        truth = _one_hot(truth, list(range(len(truth.classes))), scores)
+    return _multilabel(_average_precision, truth, scores, weights, average)
+
+
+def _is_one_of(option: object, choices: tuple[str, ...]) -> bool:
+    return isinstance(option, str) and option in choices
+
+
+def _read(y_true: Any, y_score: Any, weights: Any) -> tuple[Truth | Array, Array, Array | None]:
+    truth, scores = as_truth(y_true), as_scores(y_score)
+    rows = truth.keys if isinstance(truth, Truth) else truth
+    return truth, scores, as_score_weights(weights, check_same_length(y_true=rows, y_score=scores))
+
+
+def _roc_auc(is_positive: Array, scores: Array, weights: Array | None, max_fpr: float) -> float:
+    if not 0 < np.count_nonzero(is_positive) < len(is_positive):
+        warnings.warn(
+            "Only one class is present in y_true. ROC AUC score is not defined in that case.",
+            UndefinedMetricWarning,
+            stacklevel=3,
+        )
+        return np.nan
+    if weights is None and max_fpr == 1:
+        return curves.concordance(is_positive, one_per_row(scores))
+    counts = sweep(is_positive, one_per_row(scores), weights)
+    warn_of_undefined_rates(counts, stacklevel=4)
+    return curves.roc_area(counts, max_fpr)
+
+
+def _average_precision(is_positive: Array, scores: Array, weights: Array | None) -> float:
+    counts = sweep(is_positive, one_per_row(scores), weights)
+    warn_of_undefined_recall(counts, stacklevel=4)
+    return curves.average_precision(counts)
+
+
+def _multilabel(
+    metric: BinaryMetric, present: Array, scores: Array, weights: Array | None, average: Average
+) -> Any:
+    if scores.shape != present.shape:
+        raise ValueError(
+            f"y_score needs the shape of the multilabel y_true, {present.shape}, but has shape "
+            f"{scores.shape}."
+        )
+    if average == "micro":
+        cell_weights = None if weights is None else weights.astype(float).repeat(scores.shape[1])
+        return metric(present.ravel(), scores.ravel(), cell_weights)
+    if average == "samples":
+        by_row = [metric(*row, None) for row in zip(present, scores, strict=True)]
+        return curves.mean(np.array(by_row), weights)
+    support = curves.support(present, weights) if average == "weighted" else None
+    if support is not None and not support.sum():
+        return 0
+    by_label = [metric(*column, weights) for column in zip(present.T, scores.T, strict=True)]
+    return np.array(by_label) if average is None else curves.mean(np.array(by_label), support)
+
+
+def _one_hot(truth: Truth, columns: list[int], scores: Array) -> Array:
+    present = np.zeros(scores.shape, bool, order="F")
+    for position, column in enumerate(columns):
+        present[:, column] = truth.rows_of(position)
+    return present
+
+
+def _one_against_one(truth: Truth, columns: list[int], scores: Array, average: Average) -> Any:
+    """Hand and Till's mean over pairs of classes, each ranked by both of its columns."""
+    tables = {
+        column: scores.compress(truth.rows_of(position), axis=0)
+        for position, column in enumerate(columns)
+    }
+    areas, sizes = [], []
+    for first, second in combinations(columns, 2):
+        is_first = np.repeat([True, False], [len(tables[first]), len(tables[second])])
+        sizes.append(len(is_first))
+        for column, is_positive in (first, is_first), (second, ~is_first):
+            pair_scores = np.concatenate([tables[first][:, column], tables[second][:, column]])
+            areas.append(curves.concordance(is_positive, pair_scores))
+    return np.average(areas, weights=np.repeat(sizes, 2) if average == "weighted" else None)
+
+
+def _check_multiclass_options(average: Average, max_fpr: float | None, multi_class: str) -> None:
+    if max_fpr not in (None, 1):
+        raise ValueError(
+            "Partial AUC computation not available in multiclass setting, 'max_fpr' must be set "
+            f"to `None`, received `max_fpr={max_fpr}` instead"
+        )
+    if multi_class == "raise":
+        raise ValueError("multi_class must be in ('ovo', 'ovr') for more than two classes.")
+    averages = ("micro", "macro", "weighted", None)[multi_class == "ovo" :]
+    if average not in averages:
+        raise ValueError(f"average must be one of {averages} for multiclass problems")
+
+
+def _columns_of_classes(classes: Array, labels: Any, n_columns: int) -> list[int]:
+    """The column of `y_score` for each class that `y_true` holds."""
+    if labels is None:
+        if len(classes) != n_columns:
+            raise ValueError(
+                "Number of classes in y_true not equal to the number of columns in 'y_score': "
+                f"{len(classes)} and {n_columns}. If a class has no rows, name them all in labels."
+            )
+        return list(range(n_columns))
+    named = encode(labels, "labels")
+    if len(named.classes) != len(named.codes):
+        raise ValueError("Parameter 'labels' must be unique")
+    if (named.codes[1:] < named.codes[:-1]).any():
+        raise ValueError("Parameter 'labels' must be ordered, as the columns of y_score are.")
+    if len(named.classes) != n_columns:
+        raise ValueError(
+            f"Number of given labels, {len(named.classes)}, not equal to the number of columns in "
+            f"'y_score', {n_columns}"
+        )
+    if classes.dtype.kind in "mM":  # As Python objects, dates of different units would differ.
+        unit = np.promote_types(classes.dtype, named.classes.dtype)
+        classes, named = classes.astype(unit), named._replace(classes=named.classes.astype(unit))
+    column_of = {label: column for column, label in enumerate(named.classes.tolist())}
+    try:
+        return [column_of[label] for label in classes.tolist()]
+    except KeyError as error:
+        raise ValueError(f"'y_true' contains labels not in parameter 'labels': {error}") from None
+
+
+def _needs_a_column_per_class(scores: Array) -> ValueError:
+    return ValueError(
+        "`y_score` needs to be of shape `(n_samples, n_classes)`, since `y_true` contains "
+        f"multiple classes. Got `y_score.shape={scores.shape}`."
+    )
