@@ -3,8 +3,11 @@ kernels = {
   'cpu': false,
 
   # Counting
+  'count': true,
   'encode': true,
+  'multilabel': false,
   'scan': true,
+  'score': false,
 
   # Curves
   'rank': true,

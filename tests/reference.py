@@ -44,6 +44,10 @@ def outcome_of(call):
     return Outcome(value, error, {warning.category for warning in caught})
 
 
+def public_class(error):
+    return next(kind for kind in type(error).__mro__ if "foldwise" not in kind.__module__)
+
+
 def assert_same_value(ours, theirs, rtol=1e-12, atol=1e-14):
     """Same structure, types and dtypes; floats agree to rounding and the rest exactly."""
     assert type(ours) is type(theirs)
@@ -65,7 +69,7 @@ def assert_matches(our_call, their_call, **tolerances):
         ours = outcome_of(our_call)
     theirs = outcome_of(their_call)
     assert not messages
-    assert type(ours.error) is type(theirs.error), (ours.error, theirs.error)
+    assert public_class(ours.error) is type(theirs.error), (ours.error, theirs.error)
     if theirs.error is None:
         assert_same_value(ours.value, theirs.value, **tolerances)
         assert ours.warning_classes == theirs.warning_classes

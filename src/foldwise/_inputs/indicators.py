@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import Array, as_array, exact_array, is_sparse
-from foldwise._inputs.labels import GRAIN, Labels
+from foldwise._inputs.labels import GRAIN, Labels, unsupported
 from foldwise._threads import for_chunks
 
 
@@ -33,7 +33,7 @@ def as_indicator(obj: Any, name: str) -> Any:
 
 def _check_shape(shape: tuple[int, ...], name: str) -> None:
     if len(shape) != 2 or not shape[1]:
-        raise ValueError(f"unknown is not supported: {name} has shape {shape}.")
+        raise unsupported("unknown", f"{name} has shape {shape}.")
 
 
 def _check_values(values: Array, name: str, has_zeros: bool) -> None:
@@ -61,7 +61,6 @@ def _check_values(values: Array, name: str, has_zeros: bool) -> None:
 
 
 def _not_an_indicator(name: str, cause: str) -> ValueError:
-    return ValueError(
-        f"multiclass-multioutput is not supported: {name} has {cause}. "
-        "A multilabel target holds 0 and 1."
+    return unsupported(
+        "multiclass-multioutput", f"{name} has {cause}. A multilabel target holds 0 and 1."
     )

@@ -25,6 +25,18 @@ GRAIN = 400_000
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
+class UnsupportedTarget(ValueError):
+    """The input is a target of another `kind`, by scikit-learn's name for it, than labels."""
+
+    kind = "unknown"
+
+
+def unsupported(kind: str, detail: str) -> UnsupportedTarget:
+    error = UnsupportedTarget(f"{kind} is not supported: {detail}")
+    error.kind = kind
+    return error
+
+
 class Labels:
     """Numbers and dates are their own `keys`. Other labels have keys that index `words`.
 
@@ -32,6 +44,8 @@ class Labels:
     """
 
     __slots__ = ("keys", "name", "shape", "size", "words")
+
+    grain = GRAIN
 
     def __init__(self, name: str, keys: Array, words: Array | None = None) -> None:
         self.name, self.words = name, words
@@ -48,6 +62,10 @@ class Labels:
         step = self.size // n_rows | 1
         rows = self.keys if self.keys.ndim == 1 else self.keys.flat
         return _readable(rows[::-step])
+
+    def values(self) -> Array:
+        """The labels themselves, in their own shape."""
+        return (self.keys if self.words is None else self.words[self.keys]).reshape(self.shape)
 
     def bounds(self) -> tuple[int, int]:
         """The lowest and highest key. Raises ValueError unless every key is a whole number."""
@@ -69,9 +87,10 @@ class Labels:
             return missing_value(self.name, index, self.shape)
         if isinstance(label, Number) and label in (np.inf, -np.inf):
             return ValueError(f"Input {self.name} contains infinity or a value too large {where}.")
-        return ValueError(
-            f"continuous is not supported: {self.name} holds {label} {where}, and a numeric label "
-            "is a whole number of at most 64 bits. Were scores passed as labels?"
+        return unsupported(
+            "continuous" if prod(self.shape[1:]) == 1 else "continuous-multioutput",
+            f"{self.name} holds {label} {where}, and a numeric label is a whole number of at "
+            "most 64 bits. Were scores passed as labels?",
         )
 
     def refuse_words(self, is_bad: Array) -> None:

@@ -1,0 +1,361 @@
+"""Counts pairs of true and predicted labels."""
+
+cimport numpy as cnp
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
+
+from arrays cimport (
+    BOOL, FLOAT16, FLOAT64, INT64, OTHER, UINT8, kind_of, prefetch, readable, writable
+)
+from codes cimport BLOCK, MAX_KEY, Column, block_size, column_of, read_codes
+
+cnp.import_array()
+
+cdef enum:
+    LANES = 4  # Separate tables, so that a run of equal pairs does not wait on one counter.
+    FEW_CELLS = 1600
+    AT_ONCE_CLASSES = 64
+    AT_ONCE_ROWS = 65536
+
+ctypedef fused code:
+    uint8_t
+    uint32_t
+
+# A cell that is only moved or tested for zero: float64 passes as int64.
+ctypedef fused cell:
+    uint8_t
+    int64_t
+
+ctypedef fused weight:
+    int64_t
+    double
+
+cdef struct Pairs:
+    Column truth
+    Column pred
+    Column groups  # Without keys if there are no groups.
+    const void* weights
+    bint whole_weights
+    bint per_class
+
+cdef struct Totals:
+    void* counts
+    uint8_t* seen
+    Py_ssize_t n_cells
+    uint32_t* lanes
+
+
+cdef inline bint add_two_classes(
+    const code* truth, const code* pred, Py_ssize_t n, int64_t* counts
+) noexcept nogil:
+    """Three sums fix all four cells."""
+    cdef Py_ssize_t i
+    cdef uint16_t n_true = 0, n_pred = 0, n_both = 0
+    cdef code bits = 0
+    for i in range(n):
+        bits |= truth[i] | pred[i]
+        n_true += truth[i]
+        n_pred += pred[i]
+        n_both += truth[i] & pred[i]
+    if bits > 1:
+        return False
+    counts[0] += n - n_true - n_pred + n_both
+    counts[1] += n_pred - n_both
+    counts[2] += n_true - n_both
+    counts[3] += n_both
+    return True
+
+
+cdef inline void add_weights(
+    const uint32_t* cells, const weight* weights, Py_ssize_t n, weight* counts, uint8_t* seen
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        counts[cells[i]] += weights[i]
+        seen[cells[i]] = 1
+
+
+cdef inline void add_cells(
+    const Pairs* pairs,
+    Py_ssize_t start,
+    Py_ssize_t n,
+    const uint32_t* groups,
+    uint32_t* cells,
+    Totals totals,
+) noexcept nogil:
+    cdef Py_ssize_t i, line
+    cdef int64_t* counts = <int64_t*>totals.counts
+    cdef uint32_t* lanes = totals.lanes
+    cdef uint32_t group_cells
+    if pairs.groups.keys:
+        group_cells = <uint32_t>totals.n_cells // pairs.groups.width
+        for i in range(n):
+            cells[i] += groups[i] * group_cells
+    if pairs.weights and pairs.whole_weights:
+        add_weights(cells, <const int64_t*>pairs.weights + start, n, counts, totals.seen)
+    elif pairs.weights:
+        add_weights(cells, <const double*>pairs.weights + start, n, <double*>counts, totals.seen)
+    elif lanes:
+        for i in range(n):
+            cells[i] = cells[i] * LANES + (<uint32_t>i & (LANES - 1))
+        for line in range(n // 8):
+            fetch_ahead(&pairs.truth, start + line * 8)
+            fetch_ahead(&pairs.pred, start + line * 8)
+            for i in range(8):
+                lanes[cells[line * 8 + i]] += 1
+        for i in range(n - n % 8, n):
+            lanes[cells[i]] += 1
+    else:
+        for i in range(n):
+            counts[cells[i]] += 1
+
+
+cdef inline void fetch_ahead(const Column* column, Py_ssize_t row) noexcept nogil:
+    """Keep memory busy while a block is counted. A prefetch past the end is harmless."""
+    prefetch(<const void*>(<size_t>column.keys + (row + BLOCK) * column.itemsize))
+
+
+cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
+    cdef uint32_t truth[BLOCK]
+    cdef uint32_t pred[BLOCK]
+    cdef uint32_t groups[BLOCK]
+    cdef uint32_t cells[BLOCK]
+    cdef uint32_t width = pairs.truth.width
+    cdef Py_ssize_t start, n, i, index
+    cdef bint two_classes = totals.n_cells == 4 == 2 * width and not (pairs.weights or pairs.groups.keys)
+    cdef bint keys_are_codes = (
+        pairs.truth.itemsize == 1 and pairs.pred.itemsize == 1 and pairs.truth.base == 0
+    )
+    for index in range((pairs.truth.size + BLOCK - 1) // BLOCK):
+        start = index * BLOCK
+        n = block_size(&pairs.truth, start)
+        if two_classes and keys_are_codes and add_two_classes(
+            <const uint8_t*>pairs.truth.keys + start,
+            <const uint8_t*>pairs.pred.keys + start,
+            n,
+            <int64_t*>totals.counts,
+        ):
+            continue
+        if not read_codes(&pairs.truth, start, n, truth):
+            return False
+        if not read_codes(&pairs.pred, start, n, pred):
+            return False
+        if two_classes:
+            add_two_classes(<uint32_t*>truth, <uint32_t*>pred, n, <int64_t*>totals.counts)
+            continue
+        if pairs.groups.keys and not read_codes(&pairs.groups, start, n, groups):
+            return False
+        if pairs.per_class:
+            for i in range(n):
+                cells[i] = truth[i] + (0 if truth[i] == pred[i] else width)
+                pred[i] += 3 * width if truth[i] == pred[i] else 2 * width
+            add_cells(pairs, start, n, groups, pred, totals)
+        else:
+            for i in range(n):
+                cells[i] = truth[i] * width + pred[i]
+        add_cells(pairs, start, n, groups, cells, totals)
+    return True
+
+
+cdef bint add_all(const Pairs* pairs, Totals totals) noexcept nogil:
+    cdef uint32_t lanes[FEW_CELLS * LANES]
+    cdef Py_ssize_t i
+    totals.lanes = NULL
+    if not pairs.weights and totals.n_cells <= min(<Py_ssize_t>FEW_CELLS, pairs.truth.size // 64):
+        totals.lanes = lanes
+        memset(lanes, 0, totals.n_cells * LANES * sizeof(uint32_t))
+    if not add_rows(pairs, totals):
+        return False
+    for i in range(totals.n_cells * LANES if totals.lanes else 0):
+        (<int64_t*>totals.counts)[i // LANES] += lanes[i]
+    return True
+
+
+def add_pairs(
+    cnp.ndarray counts not None,
+    cnp.ndarray seen,
+    cnp.ndarray truth not None,
+    cnp.ndarray pred not None,
+    int64_t base,
+    cnp.ndarray weights,
+    cnp.ndarray groups,
+    int64_t group_base,
+    bint per_class,
+):
+    """Add each row to `counts`. False, with part of them added, if a key is out of range.
+
+    `counts` has the shape (groups, classes, classes). With `per_class` it has the shape
+    (groups, 4, classes): true positives, false negatives, false positives and a row of no meaning.
+    Weights also mark their cells in `seen`, because they may add up to zero.
+    """
+    cdef Py_ssize_t n = cnp.PyArray_SIZE(truth)
+    cdef Pairs pairs
+    cdef Totals totals
+    cdef bint valid
+    totals.n_cells = cnp.PyArray_SIZE(counts)
+    if counts.ndim != 3 or counts.shape[1] != (4 if per_class else counts.shape[2]):
+        raise ValueError("the kernel needs a stack of tables")
+    if not 0 < totals.n_cells <= MAX_KEY or n > MAX_KEY:
+        raise ValueError(f"the kernel takes at most {MAX_KEY} cells and rows")
+    pairs.truth = column_of(truth, n, base, counts.shape[2])
+    pairs.pred = column_of(pred, n, base, counts.shape[2])
+    pairs.groups.keys = NULL
+    if groups is not None:
+        pairs.groups = column_of(groups, n, group_base, counts.shape[0])
+    pairs.per_class = per_class
+    pairs.weights = NULL
+    pairs.whole_weights = weights is None or kind_of(weights) == INT64
+    totals.counts = writable(counts, INT64 if pairs.whole_weights else FLOAT64, totals.n_cells)
+    totals.seen = NULL
+    if weights is not None:
+        pairs.weights = readable(weights, kind_of(counts), n)
+        totals.seen = <uint8_t*>writable(seen, BOOL, totals.n_cells)
+    with nogil:
+        valid = add_all(&pairs, totals)
+    return valid
+
+
+cdef inline bint is_short_vector(object labels) noexcept:
+    if not cnp.PyArray_CheckExact(labels):
+        return False
+    cdef cnp.ndarray array = <cnp.ndarray>labels
+    return (
+        array.ndim == 1
+        and 0 < array.shape[0] <= AT_ONCE_ROWS
+        and cnp.PyArray_IS_C_CONTIGUOUS(array)
+        and kind_of(array) != OTHER
+        and kind_of(array) != FLOAT16
+    )
+
+
+def at_once(truth, pred):
+    """The classes and table of two short vectors of small labels, or None for any other input.
+
+    On a few hundred rows, each step that Python takes costs as much as counting them all.
+    """
+    if not (is_short_vector(truth) and is_short_vector(pred)):
+        return None
+    cdef Py_ssize_t n = (<cnp.ndarray>truth).shape[0]
+    if (<cnp.ndarray>pred).shape[0] != n:
+        return None
+    cdef int64_t counts[AT_ONCE_CLASSES * AT_ONCE_CLASSES]
+    cdef Pairs pairs
+    cdef Totals totals
+    cdef int width = 2
+    pairs.truth, pairs.pred = column_of(truth, n, 0, width), column_of(pred, n, 0, width)
+    pairs.groups.keys, pairs.weights, pairs.per_class = NULL, NULL, False
+    totals.counts, totals.seen = counts, NULL
+    for width in (2, 16, AT_ONCE_CLASSES):
+        pairs.truth.width = pairs.pred.width = width
+        totals.n_cells = width * width
+        memset(counts, 0, totals.n_cells * sizeof(int64_t))
+        if add_all(&pairs, totals):
+            break
+    else:
+        return None
+
+    cdef uint8_t is_used[AT_ONCE_CLASSES]
+    memset(is_used, 0, sizeof(is_used))
+    mark_used(<int64_t*>counts, width, is_used)
+    cdef cnp.ndarray classes = marked(is_used, width)
+    cdef cnp.npy_intp[2] shape = [classes.shape[0], classes.shape[0]]
+    cdef cnp.ndarray table = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
+    pick_cells(<int64_t*>counts, width, <int64_t*>classes.data, shape[0], <int64_t*>table.data)
+    return classes, table
+
+
+cdef Py_ssize_t mark_used(
+    const cell* table, Py_ssize_t width, uint8_t* is_used
+) noexcept nogil:
+    """Mark the classes whose row or column is not all zero. Gives the number of such rows."""
+    cdef Py_ssize_t row, column, n_rows = 0
+    cdef cell in_row
+    for row in range(width):
+        in_row = 0
+        for column in range(width):
+            in_row |= table[row * width + column]
+        if in_row:
+            for column in range(width):
+                is_used[column] |= table[row * width + column] != 0
+            is_used[row] = 1
+            n_rows += 1
+    return n_rows
+
+
+cdef cnp.ndarray marked(const uint8_t* marks, Py_ssize_t size):
+    cdef cnp.npy_intp i, n = 0
+    for i in range(size):
+        n += marks[i]
+    cdef cnp.ndarray positions = cnp.PyArray_EMPTY(1, &n, cnp.NPY_INT64, 0)
+    n = 0
+    for i in range(size):
+        if marks[i]:
+            (<int64_t*>positions.data)[n] = i
+            n += 1
+    return positions
+
+
+cdef const void* cells_of(cnp.ndarray tables) except NULL:
+    if tables.ndim != 3 or tables.shape[1] != tables.shape[2]:
+        raise ValueError("the kernel needs a stack of tables")
+    if kind_of(tables) not in (BOOL, INT64, FLOAT64):
+        raise TypeError("the kernel needs bool, int64 or float64 cells")
+    return readable(tables, kind_of(tables), cnp.PyArray_SIZE(tables))
+
+
+def in_use(cnp.ndarray tables not None):
+    """The positions of the classes, and of the tables, that have a cell that is not zero."""
+    cdef const void* cells = cells_of(tables)
+    cdef Py_ssize_t i, n_tables = tables.shape[0], width = tables.shape[1]
+    cdef bint is_bool = kind_of(tables) == BOOL
+    cdef bytearray marks = bytearray(width + n_tables)
+    cdef uint8_t* is_used = marks
+    with nogil:
+        for i in range(n_tables):
+            is_used[width + i] = 0 < (
+                mark_used(<const uint8_t*>cells + i * width * width, width, is_used) if is_bool
+                else mark_used(<const int64_t*>cells + i * width * width, width, is_used)
+            )
+    return marked(is_used, width), marked(is_used + width, n_tables)
+
+
+cdef void pick_cells(
+    const cell* table, Py_ssize_t width, const int64_t* classes, Py_ssize_t n, cell* out
+) noexcept nogil:
+    cdef Py_ssize_t row, column
+    for row in range(n):
+        for column in range(n):
+            out[row * n + column] = (
+                table[classes[row] * width + classes[column]]
+                if (classes[row] | classes[column]) >= 0 else 0
+            )
+
+
+def pick(cnp.ndarray tables not None, cnp.ndarray groups not None, cnp.ndarray classes not None):
+    """The tables at `groups`, with the rows and columns at `classes`. Those at -1 are zero."""
+    cdef const void* cells = cells_of(tables)
+    cdef Py_ssize_t i, width = tables.shape[1], n = len(classes), n_tables = len(groups)
+    cdef const int64_t* group = <const int64_t*>readable(groups, INT64, n_tables)
+    cdef const int64_t* kept = <const int64_t*>readable(classes, INT64, n)
+    cdef bint is_bool = kind_of(tables) == BOOL, valid = True
+    for i in range(n_tables):
+        valid &= 0 <= group[i] < tables.shape[0]
+    for i in range(n):
+        valid &= kept[i] < width
+    if not valid:
+        raise IndexError("a position lies outside the tables")
+    cdef cnp.npy_intp[3] shape = [n_tables, n, n]
+    cdef cnp.ndarray out = cnp.PyArray_EMPTY(3, shape, cnp.PyArray_TYPE(tables), 0)
+    with nogil:
+        for i in range(n_tables):
+            if is_bool:
+                pick_cells(
+                    <const uint8_t*>cells + group[i] * width * width, width,
+                    kept, n, <uint8_t*>out.data + i * n * n,
+                )
+            else:
+                pick_cells(
+                    <const int64_t*>cells + group[i] * width * width, width,
+                    kept, n, <int64_t*>out.data + i * n * n,
+                )
+    return out

@@ -1,0 +1,68 @@
+"""Short vectors of classes: joining them, and finding one in another."""
+
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array, exact_array
+from foldwise._inputs.labels import as_labels
+
+_FAMILIES = {"U": "string", "S": "bytes", "M": "date", "m": "duration"}
+
+
+def as_classes(obj: Any, name: str) -> Array:
+    """The labels that the user listed, in their order."""
+    return as_labels(obj, name).values()
+
+
+def check_comparable(vectors: Sequence[Array], names: str) -> None:
+    """Refuse to compare text with numbers, say: no label would ever match."""
+    families = {_family(vector) for vector in vectors if vector.size} - {None}
+    if len(families) > 1:
+        listed = " and ".join(sorted(map(str, families), reverse=True))
+        raise ValueError(f"Mix of label input types ({listed}) in {names}.")
+
+
+def joined(vectors: Sequence[Array], names: str) -> Array:
+    """The vectors end to end, in a dtype that changes no label."""
+    vectors = [vector for vector in vectors if vector.size] or vectors[:1]
+    kinds = {vector.dtype.kind for vector in vectors}
+    if len(kinds) > 1:
+        check_comparable(vectors, names)
+        return exact_array([label for vector in vectors for label in vector.tolist()])
+    together = np.concatenate(vectors)
+    if kinds <= {"m", "M"}:
+        for vector in vectors:
+            if (vector.astype(together.dtype).astype(vector.dtype) != vector).any():
+                raise ValueError(f"A label in {names} is out of range for {together.dtype}.")
+    return together
+
+
+def positions_in(classes: Array, wanted: Array, names: str) -> Array:
+    """The last position of each wanted label among `classes`, or -1."""
+    if classes.dtype.kind != wanted.dtype.kind:
+        check_comparable([classes, wanted], names)
+    elif classes.dtype.kind in "mM":
+        classes, wanted = np.split(joined([classes, wanted], names), [len(classes)])
+    positions = {label: position for position, label in enumerate(classes.tolist())}
+    return np.array([positions.get(label, -1) for label in wanted.tolist()], np.intp)
+
+
+def position_of(classes: Array, label: Any) -> int:
+    """The position of one label of any type, or -1."""
+    if classes.dtype.kind in "mM":
+        label = np.array(label, classes.dtype.kind) if isinstance(label, str) else label
+    elif len(classes) < 100 or classes.dtype.kind == "O":
+        listed = classes.tolist()
+        label = label.item() if isinstance(label, np.generic) else label
+        return int(listed.index(label)) if label in listed else -1
+    return int(next(iter(np.flatnonzero(classes == label)), -1))
+
+
+def _family(vector: Array) -> str | None:
+    if vector.dtype.kind != "O":
+        return _FAMILIES.get(vector.dtype.kind, "number")
+    first = vector.flat[0]
+    return "string" if isinstance(first, str) else "number" if isinstance(first, Number) else None

@@ -1,0 +1,44 @@
+"""One-hot rows, probabilities or logits, read as the class with the highest score."""
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array, at, flat_rows
+from foldwise._inputs.labels import GRAIN, Labels
+from foldwise._kernels import scan
+
+_PIECE_ITEMS = 2**18
+# From this many adjacent scores on, NumPy's search along a row beats comparing rows side by side.
+_LONG_ROW = 24
+
+
+class Winners(Labels):
+    """Labels whose keys are worked out a block at a time, so that the scores are never copied."""
+
+    __slots__ = ("grain", "scores")
+
+    def __init__(self, name: str, scores: Array, axis: int, classes: Array) -> None:
+        if scores.dtype.kind not in "biuf":
+            raise ValueError(f"{name} must hold numbers along class_axis, not {scores.dtype}.")
+        self.scores = np.moveaxis(scores, axis, -1)
+        self.grain = max(1, 4 * GRAIN // max(4, len(classes)))
+        super().__init__(name, np.broadcast_to(np.int32(0), self.scores.shape[:-1]), classes)
+
+    def block(self, start: int, stop: int) -> Array:
+        positions = np.empty(stop - start, np.int32)
+        step = max(1, _PIECE_ITEMS // self.scores.shape[-1])
+        for first in range(start, stop, step):
+            last = min(first + step, stop)
+            table = flat_rows(self.scores, first, last, self.scores.ndim - 1)
+            if not _find_winners(table, positions[first - start : last - start]):
+                row = first + int(np.isnan(table).any(axis=1).argmax())
+                raise ValueError(f"Input {self.name} contains NaN scores {at(row, self.shape)}.")
+        return positions
+
+
+def _find_winners(table: Array, positions: Array) -> bool:
+    is_readable = table.dtype in (np.bool, np.uint8, np.int64, np.float32, np.float64)
+    has_long_rows = table.shape[1] >= _LONG_ROW and table.strides[1] == table.itemsize
+    if is_readable and table.flags.aligned and not has_long_rows:
+        return scan.winners(table, positions)
+    positions[:] = table.argmax(axis=1)  # A NaN beats every number.
+    return not np.isnan(table[np.arange(len(table)), positions]).any()

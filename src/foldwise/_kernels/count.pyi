@@ -1,0 +1,21 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+def add_pairs(
+    counts: NDArray[Any],
+    seen: NDArray[np.bool] | None,
+    truth: NDArray[Any],
+    pred: NDArray[Any],
+    base: int,
+    weights: NDArray[Any] | None,
+    groups: NDArray[Any] | None,
+    group_base: int,
+    per_class: bool,
+) -> bool: ...
+def at_once(truth: object, pred: object) -> tuple[NDArray[np.int64], NDArray[np.int64]] | None: ...
+def in_use(tables: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]: ...
+def pick(
+    tables: NDArray[Any], groups: NDArray[np.intp], classes: NDArray[np.intp]
+) -> NDArray[Any]: ...
