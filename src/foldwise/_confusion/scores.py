@@ -4,6 +4,8 @@ from collections.abc import Callable
 from math import nan
 from typing import Any
 
+import numpy as np
+
 from foldwise._confusion import formulas
 from foldwise._confusion.formulas import AVERAGES, MACRO, MICRO, Rate
 from foldwise._inputs.arrays import Array
@@ -38,6 +40,31 @@ def error_rate(outcomes: Array) -> Any:
 
 def balanced_accuracy(outcomes: Array) -> Any:
     return score.rate(outcomes, formulas.RECALL.terms, MACRO, nan, True)[0]
+
+
+def distance_kappa(rows: Array, columns: Array, shares: Array, *, squared: bool) -> float:
+    """Kappa where an error costs the distance between the classes, from a table's entries.
+
+    The cost expected by chance follows from the two margins, so no table of costs is needed.
+    """
+    if min(rows.min(), columns.min()) == (last := max(rows.max(), columns.max())):
+        return nan
+    truth, pred = (np.bincount(side, shares, last + 1) for side in (rows, columns))
+    distances = np.abs(rows - columns, dtype=np.float64)
+    if squared:
+        # Positions count from the commonest class, so that the terms do not cancel.
+        places = np.arange(last + 1.0) - truth.argmax()
+        observed = (shares * distances**2).sum()
+        expected = ((truth + pred) * places**2).sum()
+        expected -= 2 * (truth * places).sum() * (pred * places).sum()
+    else:
+        # A pair's distance is the number of gaps between classes that it straddles.
+        observed = (shares * distances).sum()
+        expected = sum(
+            (below.cumsum()[:-1] * above[:0:-1].cumsum()[::-1]).sum()
+            for below, above in ((truth, pred), (pred, truth))
+        )
+    return float(1 - observed / expected) if expected else nan
 
 
 OVERALL: dict[str, Callable[[Array], Any]] = {

@@ -1,1 +1,44 @@
 """scikit-learn's label and threshold metrics, on foldwise's kernels."""
+
+from foldwise.metrics._accuracy import (
+    accuracy_score,
+    balanced_accuracy_score,
+    hamming_loss,
+    zero_one_loss,
+)
+from foldwise.metrics._agreement import (
+    class_likelihood_ratios,
+    cohen_kappa_score,
+    matthews_corrcoef,
+)
+from foldwise.metrics._matrices import confusion_matrix, multilabel_confusion_matrix
+from foldwise.metrics._rates import (
+    f1_score,
+    fbeta_score,
+    jaccard_score,
+    precision_recall_fscore_support,
+    precision_score,
+    recall_score,
+    specificity_score,
+)
+from foldwise.metrics._report import classification_report
+
+__all__ = [
+    "accuracy_score",
+    "balanced_accuracy_score",
+    "class_likelihood_ratios",
+    "classification_report",
+    "cohen_kappa_score",
+    "confusion_matrix",
+    "f1_score",
+    "fbeta_score",
+    "hamming_loss",
+    "jaccard_score",
+    "matthews_corrcoef",
+    "multilabel_confusion_matrix",
+    "precision_recall_fscore_support",
+    "precision_score",
+    "recall_score",
+    "specificity_score",
+    "zero_one_loss",
+]

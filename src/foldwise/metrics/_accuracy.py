@@ -1,0 +1,82 @@
+"""Metrics that count right and wrong rows."""
+
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from foldwise._confusion import scores
+from foldwise._confusion.formulas import FN, TP
+from foldwise._confusion.multilabel import Indicators
+from foldwise._inputs.arrays import Array, is_array_like
+from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, warn
+from foldwise.metrics._matrices import warn_of_single_label
+from foldwise.metrics._targets import class_outcomes, outcomes_or_indicators
+
+_CHECKS = {"y_true": is_array_like, "y_pred": is_array_like, "sample_weight": dense_or_none}
+
+
+@like_sklearn(**_CHECKS, normalize=boolean)
+def accuracy_score(
+    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+) -> float:
+    """The share of rows, or without `normalize` their number, in which every label is right."""
+    outcomes = _row_outcomes(y_true, y_pred, sample_weight)
+    return _share(scores.accuracy(outcomes)) if normalize else float(outcomes[TP].sum())
+
+
+@like_sklearn(**_CHECKS, normalize=boolean)
+def zero_one_loss(
+    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+) -> float:
+    """The share of rows, or without `normalize` their number, in which any label is wrong."""
+    outcomes = _row_outcomes(y_true, y_pred, sample_weight)
+    return _share(scores.error_rate(outcomes)) if normalize else float(outcomes[FN].sum())
+
+
+@like_sklearn(**_CHECKS)
+def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """The share of labels that are wrong, where a multilabel row has one for each column."""
+    counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
+    if isinstance(counted, Indicators):
+        tp, fn, fp, tn = counted.by_label().sum(axis=1, dtype=np.float64)
+        return _share(scores.error_rate(_as_one_class(tp + tn, fn + fp)))
+    return _share(scores.error_rate(counted.counts))
+
+
+@like_sklearn(sample_weight=dense_or_none, adjusted=boolean)
+def balanced_accuracy_score(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
+) -> float:
+    """The mean recall of the true classes. If `adjusted`, guessing scores 0 and not 1/classes."""
+    outcomes = class_outcomes(y_true, y_pred, sample_weight).counts
+    n_classes = outcomes.shape[1]
+    if n_classes == 1:
+        warn_of_single_label()
+    n_true = np.count_nonzero(outcomes[TP] + outcomes[FN])
+    if n_true < n_classes:
+        warn("y_pred contains classes not in y_true. They are left out of the mean recall.")
+    value: float = scores.balanced_accuracy(outcomes)
+    if not adjusted:
+        return value
+    if n_true < 2:
+        warn("Balanced accuracy cannot be adjusted with one class in y_true.", RuntimeWarning)
+        return nan
+    return float((value - 1 / n_true) / (1 - 1 / n_true))
+
+
+def _row_outcomes(y_true: Any, y_pred: Any, sample_weight: Any) -> Array:
+    counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
+    if isinstance(counted, Indicators):
+        return _as_one_class(*counted.right_and_wrong())
+    return counted.counts
+
+
+def _as_one_class(right: Any, wrong: Any) -> Array:
+    return np.array([[right], [wrong], [0], [0]])
+
+
+def _share(value: float) -> float:
+    if value != value:
+        raise ZeroDivisionError("Weights sum to zero, can't be normalized: check sample_weight.")
+    return value

@@ -1,0 +1,189 @@
+"""Scores that set the predictions against chance."""
+
+from math import inf, isnan, nan
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import UndefinedMetricWarning
+
+from foldwise._confusion import formulas, scores
+from foldwise._confusion.counting import count_outcomes, count_tables, positions_among
+from foldwise._confusion.formulas import FN, FP, TN, TP
+from foldwise._confusion.multilabel import Indicators
+from foldwise._inputs.arrays import Array
+from foldwise._inputs.classes import positions_in
+from foldwise._inputs.codebook import TooManyClasses
+from foldwise._inputs.labels import Labels
+from foldwise._kernels import count, score
+from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_of, warn
+from foldwise.metrics._matrices import listed_classes, table_of, warn_of_single_label
+from foldwise.metrics._targets import (
+    MULTILABEL,
+    class_outcomes,
+    naming_mixed_kinds,
+    outcomes_or_indicators,
+    read_columns,
+)
+
+_TABLE_CLASSES = 512
+_is_ratio_fill = number(lambda value: value == 1 or isnan(value))
+
+
+@like_sklearn(sample_weight=dense_or_none)
+def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """The correlation of truth and prediction, from -1 to 1. It is 0 if either never varies."""
+    outcomes = class_outcomes(y_true, y_pred, sample_weight).counts
+    if outcomes.shape[1] == 1:
+        warn_of_single_label()
+    return float(score.mcc(outcomes))
+
+
+@like_sklearn(
+    labels=dense_or_none,
+    weights=one_of("linear", "quadratic", None),
+    sample_weight=dense_or_none,
+    replace_undefined_by=number(lambda value: not abs(value) > 1),
+)
+def cohen_kappa_score(
+    y1: Any,
+    y2: Any,
+    *,
+    labels: Any = None,
+    weights: str | None = None,
+    sample_weight: Any = None,
+    replace_undefined_by: float = nan,
+) -> float:
+    """How much more two raters agree than chance would have them: 1 is always, 0 no more.
+
+    With `weights`, a disagreement costs the distance between the two classes in the order of
+    `labels` ("linear"), or its square ("quadratic"). Rows outside `labels` are dropped.
+    """
+    if labels is None and weights is None:
+        outcomes = class_outcomes(y1, y2, sample_weight).counts
+        n_classes, total = outcomes.shape[1], outcomes[:, 0].sum()
+        kappa = score.kappa(outcomes)
+    else:
+        with naming_mixed_kinds(y1, y2):
+            rows, columns, amounts, n_classes = _cells(y1, y2, labels, sample_weight)
+        total = amounts.sum()
+        kappa = _kappa_of_cells(rows, columns, amounts / total, weights) if total else nan
+    if n_classes == 1:
+        warn_of_single_label()
+    if not isnan(kappa):
+        return float(kappa)
+    cause = (
+        "`y1`, `y2` and `labels` have only one label in common."
+        if total
+        else "`y2` contains no labels that are present in both `y1` and `labels`."
+    )
+    warn(f"{cause} Kappa is undefined: it is {replace_undefined_by}.", UndefinedMetricWarning)
+    return replace_undefined_by
+
+
+@like_sklearn(
+    labels=dense_or_none,
+    sample_weight=dense_or_none,
+    replace_undefined_by=lambda value: isinstance(value, dict) or _is_ratio_fill(value),
+)
+def class_likelihood_ratios(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    sample_weight: Any = None,
+    replace_undefined_by: float | dict[str, float] = nan,
+) -> tuple[float, float]:
+    """By what factor a positive and a negative prediction change the odds: LR+ and LR-.
+
+    `labels` is the negative class and then the positive one. A ratio that would divide by zero is
+    `replace_undefined_by`: NaN, 1, or a dict with a value for "LR+" and one for "LR-".
+    """
+    counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
+    if isinstance(counted, Indicators) or len(counted.classes) > 2:
+        kind = MULTILABEL if isinstance(counted, Indicators) else "multiclass"
+        raise ValueError(
+            "class_likelihood_ratios only supports binary classification problems, "
+            f"got targets of type: {kind}"
+        )
+    fills = _ratio_fills(replace_undefined_by)
+    outcomes = counted.counts
+    if labels is not None:
+        outcomes = score.outcomes_of(table_of(y_true, y_pred, labels, sample_weight))
+    if outcomes.shape[1] != 2:
+        raise ValueError("Likelihood ratios need two classes: name both of them in labels.")
+
+    positive = outcomes[:, 1].tolist()
+    if not positive[TP] + positive[FN]:
+        _warn_of_ratio("No samples of the positive class are present in `y_true`.")
+    if not positive[FP]:
+        cause = "" if positive[TP] else "No samples were predicted for the positive class and "
+        verdict = "ill-defined and set to" if positive[TP] else "set to"
+        _warn_of_ratio(f"{cause}`positive_likelihood_ratio` is {verdict} `np.nan`.")
+    if not positive[TN]:
+        _warn_of_ratio("`negative_likelihood_ratio` is ill-defined and set to `np.nan`.")
+
+    def ratio(above: formulas.Rate, below: formulas.Rate) -> float:
+        return float(scores.rate(above, None, outcomes)[1] / scores.rate(below, None, outcomes)[1])
+
+    return (
+        ratio(formulas.RECALL, formulas.FALSE_POSITIVE_RATE) if positive[FP] else fills[0],
+        ratio(formulas.FALSE_NEGATIVE_RATE, formulas.SPECIFICITY) if positive[TN] else fills[1],
+    )
+
+
+def _cells(y1: Any, y2: Any, labels: Any, sample_weight: Any) -> tuple[Array, Array, Array, int]:
+    """The row, column and amount of the table's entries, which may repeat, and its width."""
+    wanted = None if labels is None else listed_classes(labels)
+    if sample_weight is None and (found := count.at_once(y1, y2)):
+        return _table_cells(*found, found[1], wanted)
+    first, second, weights = read_columns(y1, y2, sample_weight)
+    try:
+        tables = count_tables(first, second, weights, limit=_TABLE_CLASSES)
+    except TooManyClasses:  # Each row is then an entry of its own, and no table is built.
+        wanted = count_outcomes(first, second, None).classes if wanted is None else wanted
+        amounts = np.ones(first.size) if weights is None else weights.astype(np.float64)
+        rows, columns = positions_among(wanted, first), positions_among(wanted, second)
+        return _listed_cells(rows, columns, amounts, len(wanted))
+    return _table_cells(tables.classes, tables.counts[0], tables.seen[0], wanted)
+
+
+def _table_cells(
+    classes: Array, table: Array, seen: Array, wanted: Array | None
+) -> tuple[Array, Array, Array, int]:
+    rows, columns = seen.nonzero()
+    if wanted is None:
+        return rows, columns, table[rows, columns], len(classes)
+    slots = positions_in(wanted, classes, "labels and y1")
+    return _listed_cells(slots[rows], slots[columns], table[rows, columns], len(wanted))
+
+
+def _listed_cells(
+    rows: Array, columns: Array, amounts: Array, n_classes: int
+) -> tuple[Array, Array, Array, int]:
+    if rows.max() < 0:
+        raise ValueError("At least one label in `labels` must be present in `y1`.")
+    is_listed = (rows | columns) >= 0
+    return rows[is_listed], columns[is_listed], amounts[is_listed], n_classes
+
+
+def _kappa_of_cells(rows: Array, columns: Array, shares: Array, weights: str | None) -> Any:
+    if weights is None:
+        return score.kappa(count_outcomes(Labels("y1", rows), Labels("y2", columns), shares).counts)
+    return scores.distance_kappa(rows, columns, shares, squared=weights == "quadratic")
+
+
+def _ratio_fills(given: Any) -> tuple[float, float]:
+    if not isinstance(given, dict):
+        return float(given), float(given)
+    for key, low, high in (("LR+", 1, inf), ("LR-", 0, 1)):
+        if not isinstance(given.get(key), Real) or given[key] < low or given[key] > high:
+            raise ValueError(
+                "The dictionary passed as `replace_undefined_by` needs to be in the form "
+                f"{{'LR+': at least 1, 'LR-': from 0 to 1}}, where either may be NaN. Got {given}."
+            )
+    return float(given["LR+"]), float(given["LR-"])
+
+
+def _warn_of_ratio(cause: str) -> None:
+    warn(f"{cause} Use the `replace_undefined_by` param to set another value.", UndefinedMetricWarning)

@@ -1,0 +1,176 @@
+"""The two metrics that return counts."""
+
+from typing import Any
+
+import numpy as np
+
+from foldwise._confusion.counting import (
+    Outcomes,
+    check_cells,
+    count_tables,
+    positions_among,
+    rearranged,
+)
+from foldwise._confusion.formulas import FN, FP, TN, TP
+from foldwise._confusion.multilabel import Indicators
+from foldwise._inputs.arrays import Array, is_array_like
+from foldwise._inputs.classes import as_classes, positions_in
+from foldwise._inputs.codebook import TooManyClasses
+from foldwise._inputs.labels import Labels
+from foldwise._inputs.weights import MAX_INTEGER_TOTAL, sum_dtype, total_size
+from foldwise._kernels import count
+from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_of, warn
+from foldwise.metrics._targets import naming_mixed_kinds, outcomes_or_indicators, read_columns
+
+# With more classes than this in the data, those outside `labels` are merged before counting.
+_UNLISTED_CLASSES = 2048
+_AXES = {"true": 1, "pred": 0, "all": None}
+
+
+@like_sklearn(labels=dense_or_none, sample_weight=dense_or_none, normalize=one_of(*_AXES, None))
+def confusion_matrix(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    sample_weight: Any = None,
+    normalize: str | None = None,
+) -> Array:
+    """The table whose cell (i, j) counts the rows of class i that were predicted as class j.
+
+    `labels` picks and orders the classes, and rows with any other label are dropped. `normalize`
+    divides by the totals of the rows ("true"), of the columns ("pred") or of the table ("all").
+    """
+    table = table_of(y_true, y_pred, labels, sample_weight)
+    if normalize is None:
+        return table
+    totals = table.sum(axis=_AXES[normalize], keepdims=True)
+    shares: Array = np.divide(table, totals, out=np.zeros(table.shape), where=totals != 0)
+    return shares
+
+
+@like_sklearn(
+    y_true=is_array_like,
+    y_pred=is_array_like,
+    sample_weight=dense_or_none,
+    labels=dense_or_none,
+    samplewise=boolean,
+)
+def multilabel_confusion_matrix(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    sample_weight: Any = None,
+    labels: Any = None,
+    samplewise: bool = False,
+) -> Array:
+    """A table `[[TN, FP], [FN, TP]]` for each class or, with `samplewise`, each multilabel row."""
+    counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
+    outcomes = chosen_outcomes(counted, labels, samplewise)
+    if not samplewise:
+        outcomes = outcomes.astype(count_dtype(counted, sample_weight), copy=False)
+    return outcomes[[TN, FP, FN, TP]].T.reshape(-1, 2, 2)
+
+
+def table_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array:
+    wanted = None if labels is None else listed_classes(labels)
+    if sample_weight is None and (found := count.at_once(y_true, y_pred)):
+        classes, table = found
+        seen = table
+    else:
+        with naming_mixed_kinds(y_true, y_pred):
+            classes, table, seen = _count_table(y_true, y_pred, wanted, sample_weight)
+    if wanted is not None:
+        slots = positions_in(wanted, classes, "labels and y_true")
+        (listed,) = (slots >= 0).nonzero()
+        if not np.count_nonzero(seen.take(listed, axis=0)):
+            raise ValueError(f"At least one label specified must be in y_true. Got {wanted}.")
+        positions = np.full(len(wanted), -1)
+        positions[slots[listed]] = listed
+        table = rearranged(table[np.newaxis], positions)[0]
+    if len(table) == 1:
+        warn_of_single_label()
+    return table
+
+
+def listed_classes(labels: Any) -> Array:
+    wanted = as_classes(labels, "labels")
+    if not len(wanted):
+        raise ValueError("'labels' should contain at least one label.")
+    return wanted
+
+
+def warn_of_single_label() -> None:
+    warn("A single label was found in 'y_true' and 'y_pred'. Pass `labels` to count every class.")
+
+
+def chosen_outcomes(counted: Outcomes | Indicators, labels: Any, samplewise: bool) -> Array:
+    """The outcomes, of shape (4, n), of the classes in `labels` or else of each row."""
+    if isinstance(counted, Indicators):
+        columns = None if labels is None else _label_columns(labels, counted.truth.shape[1])
+        if samplewise:
+            return _row_outcomes(counted, columns)
+        return counted.by_label() if columns is None else counted.by_label().take(columns, axis=1)
+    if samplewise:
+        raise ValueError("Samplewise metrics are not available outside of multilabel classification.")
+    if labels is None:
+        return counted.counts
+    wanted = as_classes(labels, "labels")
+    return outcomes_at(counted, positions_in(counted.classes, wanted, "labels and y_true"))
+
+
+def outcomes_at(counted: Outcomes, positions: Array | list[int]) -> Array:
+    """Position -1 is a class that no row has, so that every row is a true negative."""
+    outcomes = counted.counts
+    if -1 in positions:
+        outcomes = np.column_stack([outcomes, [0, 0, 0, outcomes[:, 0].sum()]])
+    return outcomes.take(positions, axis=1)
+
+
+def count_dtype(counted: Outcomes | Indicators, sample_weight: Any) -> type:
+    """scikit-learn's counts by class are floats if weighted, and also if no row is right."""
+    has_hit = isinstance(counted, Indicators) or np.count_nonzero(counted.counts[TP])
+    return np.int64 if sample_weight is None and has_hit else np.float64
+
+
+def _count_table(
+    y_true: Any, y_pred: Any, wanted: Array | None, sample_weight: Any
+) -> tuple[Array, Array, Array]:
+    truth, pred, weights = read_columns(y_true, y_pred, sample_weight)
+    if wanted is None:
+        tables = count_tables(truth, pred, weights)
+        return tables.classes, tables.counts[0], tables.seen[0]
+    check_cells(1, len(wanted))
+    try:
+        tables = count_tables(truth, pred, weights, limit=max(_UNLISTED_CLASSES, len(wanted)))
+        return tables.classes, tables.counts[0], tables.seen[0]
+    except TooManyClasses:
+        truth, pred = (Labels(side.name, positions_among(wanted, side)) for side in (truth, pred))
+    tables = count_tables(truth, pred, weights)
+    first = int(tables.classes[0] < 0)
+    seen = tables.seen[0, first:]
+    return wanted[tables.classes[first:]], tables.counts[0, first:, first:].copy(), seen
+
+
+def _label_columns(labels: Any, width: int) -> Array:
+    columns = as_classes(labels, "labels")
+    rule = "All labels must be in [0, n labels) for multilabel targets."
+    if columns.dtype.kind not in "biuf" or (columns % 1).any():
+        raise ValueError(f"{rule} Got labels that are not positions: {columns}.")
+    if columns.max(initial=0) >= width:
+        raise ValueError(f"{rule} Got {columns.max()} > {width - 1}.")
+    if columns.min(initial=0) < 0:
+        raise ValueError(f"{rule} Got {columns.min()} < 0.")
+    return columns.astype(np.intp)
+
+
+def _row_outcomes(targets: Indicators, columns: Array | None) -> Array:
+    truth, pred, weights = targets
+    if columns is not None:
+        truth, pred = truth[:, columns], pred[:, columns]
+    outcomes = Indicators(truth, pred, None).by_row()
+    if weights is None:
+        return outcomes
+    fits = total_size(weights) * truth.shape[1] <= MAX_INTEGER_TOTAL
+    weighted: Array = outcomes * weights.astype(sum_dtype(weights) if fits else np.float64)
+    return weighted
