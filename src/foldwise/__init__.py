@@ -1,7 +1,14 @@
 """Fast model evaluation: shuffle rows into folds, count confusion matrices and scale columns."""
 
+from foldwise._confusion.build import confusion, confusion_by
+from foldwise._confusion.matrix import ConfusionMatrix
+from foldwise._confusion.stack import ConfusionStack
 from foldwise._threads import threads
 
 __all__ = [
+    "ConfusionMatrix",
+    "ConfusionStack",
+    "confusion",
+    "confusion_by",
     "threads",
 ]

@@ -11,7 +11,6 @@ from foldwise._confusion.intervals import Metric
 from foldwise._inputs.arrays import Array, as_array, exact_array
 from foldwise._inputs.classes import as_classes, position_of
 from foldwise._inputs.encoding import encode
-from foldwise._inputs.seeds import as_generator
 from foldwise._inputs.weights import MAX_INTEGER_TOTAL
 from foldwise._kernels import score
 
@@ -114,7 +113,9 @@ class Counts(ABC, Generic[Score]):
             names = [*scores.OVERALL, *scores.RATES]
             raise ValueError(f"metric must be one of {names}, got {metric!r}.")
         if metric in scores.OVERALL and (label is not None or average is not None):
-            raise ValueError(f"{metric} is one score for all classes: it takes no label or average.")
+            raise ValueError(
+                f"{metric} is one score for all classes: it takes no label or average."
+            )
         if not 0 < level < 1:
             raise ValueError(f"level must lie between 0 and 1, such as 0.95, got {level!r}.")
         if self._weighted:
@@ -123,7 +124,7 @@ class Counts(ABC, Generic[Score]):
                 "rest on. If each weight is a number of repeated rows, pass the counts to "
                 "ConfusionMatrix."
             )
-        classes, rng = self._classes_for(label, average), as_generator(random_state)
+        classes, rng = self._classes_for(label, average), np.random.default_rng(random_state)
         formula = scores.OVERALL.get(metric) or partial(scores.rate, scores.RATES[metric], average)
 
         def bounds_of(table: Array) -> Array:

@@ -42,7 +42,9 @@ def as_html(table: Table) -> str:
         return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
 
     head = "".join(f"<tr>{cells('th', row)}</tr>" for row in table.rows[:1])
-    body = "".join(f"<tr>{cells('th', row[:1])}{cells('td', row[1:])}</tr>" for row in table.rows[1:])
+    body = "".join(
+        f"<tr>{cells('th', row[:1])}{cells('td', row[1:])}</tr>" for row in table.rows[1:]
+    )
     # Notebooks would otherwise typeset what stands between two dollar signs in a label.
     return (
         '<table class="tex2jax_ignore mathjax_ignore" style="text-align: right">'

@@ -111,7 +111,9 @@ def _of_range(columns: Sequence[Labels], low: int, high: int) -> Codebook:
 def _of_known(columns: Sequence[Labels], known: Array) -> Codebook:
     def read(column: Labels, start: int, stop: int) -> Array:
         # Codes are given out in order of appearance, so the known keys get their positions.
-        keys = np.concatenate([known, column.block(start, stop)], dtype=known.dtype, casting="unsafe")
+        keys = np.concatenate(
+            [known, column.block(start, stop)], dtype=known.dtype, casting="unsafe"
+        )
         codes = np.empty(len(keys), np.int32)
         kernel.factorize(keys, codes)
         return codes[len(known) :]

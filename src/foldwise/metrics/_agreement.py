@@ -186,4 +186,7 @@ def _ratio_fills(given: Any) -> tuple[float, float]:
 
 
 def _warn_of_ratio(cause: str) -> None:
-    warn(f"{cause} Use the `replace_undefined_by` param to set another value.", UndefinedMetricWarning)
+    warn(
+        f"{cause} Use the `replace_undefined_by` param to set another value.",
+        UndefinedMetricWarning,
+    )

@@ -112,7 +112,9 @@ def chosen_outcomes(counted: Outcomes | Indicators, labels: Any, samplewise: boo
             return _row_outcomes(counted, columns)
         return counted.by_label() if columns is None else counted.by_label().take(columns, axis=1)
     if samplewise:
-        raise ValueError("Samplewise metrics are not available outside of multilabel classification.")
+        raise ValueError(
+            "Samplewise metrics are not available outside of multilabel classification."
+        )
     if labels is None:
         return counted.counts
     wanted = as_classes(labels, "labels")

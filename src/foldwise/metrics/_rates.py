@@ -164,7 +164,9 @@ def jaccard_score(
     return selection.score(_JACCARD, zero_division)
 
 
-@like_sklearn(**_CHECKS, beta=_is_beta, warn_for=lambda names: isinstance(names, list | tuple | set))
+@like_sklearn(
+    **_CHECKS, beta=_is_beta, warn_for=lambda names: isinstance(names, list | tuple | set)
+)
 def precision_recall_fscore_support(
     y_true: Any,
     y_pred: Any,

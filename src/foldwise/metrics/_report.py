@@ -126,4 +126,6 @@ def _as_text(class_rows: list[Row], summary_rows: list[Row], longest_name: int, 
         return line(row[0], *[""] * n_blank, *texts, row[4])
 
     summary = (scores_line(row, 2 * (row[0] == "accuracy")) for row in summary_rows)
-    return "\n".join([line("", *_HEADINGS), "".join(map(scores_line, class_rows)), "".join(summary)])
+    return "\n".join(
+        [line("", *_HEADINGS), "".join(map(scores_line, class_rows)), "".join(summary)]
+    )

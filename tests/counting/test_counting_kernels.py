@@ -1,0 +1,65 @@
+"""The kernels refuse what they cannot read, and never follow a bad index."""
+
+import numpy as np
+import pytest
+from awkward import unaligned
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as npst
+
+from foldwise._kernels import count, encode, multilabel, scan, score
+
+KEYS = np.arange(4)
+NUMBERS = st.sampled_from("i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()).flatmap(  # noqa: SIM905
+    lambda dtype: npst.arrays(dtype, st.integers(1, 40))
+)
+
+
+@given(NUMBERS, st.integers(-300, 300), st.integers(1, 600))
+def test_a_key_is_counted_only_if_it_is_in_range(keys, base, width):
+    counts = np.zeros(width, np.int64)
+    is_valid = all(key in range(base, base + width) for key in keys.tolist())
+    assert encode.tally(keys, base, counts) == is_valid
+    if is_valid:
+        assert counts.tolist() == np.bincount(keys.astype(int) - base, minlength=width).tolist()
+
+
+@given(st.integers(1, 20).flatmap(lambda size: npst.arrays(f"S{size}", st.integers(0, 200))))
+def test_factorize(items):
+    codes = np.empty(len(items), np.int32)
+    distinct = items[encode.factorize(items, codes)]
+    assert distinct.tolist() == list(dict.fromkeys(items.tolist()))
+    assert distinct[codes].tolist() == items.tolist()
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [KEYS[::-1], unaligned(KEYS), KEYS.astype(">i8"), KEYS.astype("f2"), KEYS.astype(object)],
+)
+def test_unreadable_arrays(keys):
+    table = np.zeros((1, 4, 4), np.int64)
+    for call in (
+        lambda: count.add_pairs(table, None, keys, KEYS, 0, None, None, 0, False),
+        lambda: encode.tally(keys, 0, table),
+        lambda: scan.bounds(keys),
+    ):
+        with pytest.raises((TypeError, ValueError), match="kernel"):
+            call()
+    assert count.at_once(keys, KEYS) is None
+
+
+def test_bad_shapes_and_indices():
+    table, lists = np.zeros((1, 4, 4), np.int64), (np.array([1]), np.array([4], np.int32))
+    for call in (
+        lambda: count.add_pairs(table, None, KEYS, KEYS[:3], 0, None, None, 0, False),
+        lambda: count.add_pairs(table, None, KEYS, KEYS, 0, KEYS, None, 0, False),
+        lambda: count.add_pairs(table[0], None, KEYS, KEYS, 0, None, None, 0, False),
+        lambda: count.pick(table, np.array([0]), np.array([4])),
+        lambda: count.pick(table, np.array([1]), np.array([0])),
+        lambda: multilabel.add_outcomes(lists, lists, None, table[0]),
+        lambda: score.outcomes_of(np.zeros((2, 3))),
+        lambda: score.mcc(np.zeros((3, 3))),
+    ):
+        with pytest.raises((TypeError, ValueError, IndexError), match=r"kernel|outside"):
+            call()
+    assert not count.add_pairs(table, None, KEYS, KEYS, 0, None, KEYS, 0, False)

@@ -1,0 +1,55 @@
+import io
+
+import numpy as np
+import pytest
+
+import foldwise as fw
+
+HOSTILE = ["<script>alert(1)</script>", r"$\broken{$", "line\nbreak\x1b[2J"]
+
+
+def test_text():
+    assert str(fw.ConfusionMatrix([[1500, 500], [0, 0]], ["N", "Y"])).splitlines() == [
+        "Confusion matrix (classes: 2, rows: 2,000, accuracy: 0.750)",
+        r"true \ predicted      N      Y  recall",
+        "N                 1,500    500   0.750",
+        "Y                     0      0       -",
+        "precision         1.000  0.000",
+    ]
+
+
+def test_many_classes_and_keys_fit_a_screen():
+    labels = np.arange(1000)
+    for value in (fw.confusion(labels, labels), fw.confusion_by(labels, labels % 2, labels % 2)):
+        lines = str(value).splitlines()
+        assert "1,000" in lines[0]
+        assert any(line.startswith("999") for line in lines)
+        assert len(lines) < 15
+        assert max(map(len, lines)) < 100
+
+
+def test_labels_stay_text():
+    for value in (fw.confusion(HOSTILE, HOSTILE), fw.confusion_by(HOSTILE, [0] * 3, [0] * 3)):
+        assert "<script" not in value._repr_html_()
+        assert "&lt;script&gt;" in value._repr_html_()
+        assert "\x1b" not in str(value)
+        assert r"line\nbreak" in str(value)
+
+
+def test_frames():
+    pytest.importorskip("pandas")
+    frame = fw.confusion(["a", "b", "b"], ["a", "a", "a"]).to_frame()
+    assert (frame.index.name, frame.columns.name) == ("true", "predicted")
+    assert frame.loc["b", "a"] == 2
+    frame = fw.confusion_by([7, 8, 8], ["a", "b", "b"], ["a", "a", "a"]).to_frame()
+    assert frame.loc[(8, "b"), "a"] == 2
+
+
+@pytest.mark.parametrize("labels", [HOSTILE, list(range(1000))])
+def test_plot(labels):
+    figure = pytest.importorskip("matplotlib.figure").Figure()
+    ax = figure.subplots()
+    assert fw.confusion(labels, labels).plot(ax) is ax
+    figure.savefig(io.BytesIO())
+    assert ax.get_yticklabels()[0].get_text() == str(min(labels))
+    assert ax.images[0].get_array().diagonal().min() == 1

@@ -1,0 +1,138 @@
+"""Every way to hold labels gives the clean array's counts, or an error that says why not."""
+
+import numpy as np
+import pytest
+from awkward import FORMS, WORDS
+from numpy.testing import assert_array_equal
+from plain import peak_bytes, plain_table
+
+import foldwise as fw
+from foldwise import metrics
+from foldwise._inputs.encoding import encode
+
+BIG = 2**60
+
+
+@pytest.mark.parametrize("n_rows", [9, 6000])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_counts_alike(form, n_rows):
+    truth, pred = np.random.default_rng(0).integers(0, 6, (2, n_rows))
+    pred[n_rows // 3] = 6  # A class that a sample of the rows misses.
+    held = FORMS[form](truth), FORMS[form](pred)
+    expected = plain_table(truth, pred)
+    assert_array_equal(metrics.confusion_matrix(*held), expected, strict=True)
+    assert_array_equal(fw.confusion(*held).counts, expected, strict=True)
+    assert metrics.accuracy_score(*held) == np.mean(truth == pred)
+    _, codes, counts = np.unique(truth, return_inverse=True, return_counts=True)
+    assert_array_equal(encode(held[0], "y").codes, codes)
+    assert_array_equal(encode(held[0], "y").counts, counts)
+
+
+@pytest.mark.parametrize("form", ["i8", "u1", "f4", "wide", "gaps", "U", "strided", ">i2"])
+def test_threaded_forms(form):
+    truth, pred = np.random.default_rng(1).integers(0, 5, (2, 900_001))
+    truth[800_123], pred[7] = 6, 5
+    with fw.threads(3):
+        matrix = fw.confusion(FORMS[form](truth), FORMS[form](pred))
+    assert_array_equal(matrix.counts, plain_table(truth, pred))
+    assert_array_equal(matrix.labels, FORMS[form](np.arange(7)))
+
+
+def test_memory_mapped_labels(tmp_path):
+    np.save(tmp_path / "y.npy", [3, 5, 5])
+    mapped = np.load(tmp_path / "y.npy", mmap_mode="r")
+    assert fw.confusion(mapped, np.broadcast_to(5, 3)).counts.tolist() == [[0, 1], [0, 2]]
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred", "labels"),
+    [
+        (np.array([BIG, BIG + 1], "u8"), np.array([BIG + 1, BIG]), [BIG, BIG + 1]),
+        (np.array([2**64 - 1] * 2, "u8"), np.array([-1, -1]), [-1, 2**64 - 1]),
+        (np.array([2**32 - 1] * 2, "u4"), np.array([-1, -1], "i4"), [-1, 2**32 - 1]),
+        (np.array([255, 255], "u1"), np.array([-1, -1], "i1"), [-1, 255]),
+        (np.array([2**32, 2**32]), np.array([0, 0]), [0, 2**32]),
+        (np.array([BIG + 1] * 2), np.array([float(BIG)] * 2), [BIG, BIG + 1]),
+        (np.array(["a", "a"], object), ["a\0", "a\0"], ["a", "a\0"]),
+    ],
+)
+def test_labels_that_a_cast_would_merge_stay_apart(truth, pred, labels):
+    matrix = fw.confusion(truth, pred)
+    assert matrix.labels.tolist() == labels
+    assert matrix.accuracy() == metrics.accuracy_score(truth, pred) == 0
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred"),
+    [
+        ([False, True], [-0.0, 1.0]),
+        (np.array([0, 7], "u1").view(bool), [0, 1]),
+        (np.array([1, 2], "M8[D]"), np.array([24, 48], "M8[h]")),
+        (np.array([1, 2], "M8[D]"), np.array([1, 2], "M8[D]").tolist()),
+        ([1, "a"], ["1", "a"]),
+        (np.array([1, 2], object), np.array([1.0, 2.0])),
+        (WORDS[:2], WORDS[:2].astype("T")),
+    ],
+)
+def test_equal_values_are_one_class(truth, pred):
+    assert metrics.confusion_matrix(truth, pred).tolist() == [[1, 0], [0, 1]]
+
+
+def holes():
+    yield from ([1, 2, np.nan], [1, 2, None], ["a", "b", np.nan], ["a", "b", None])
+    yield np.array([1, 2, np.nan], "g")
+    yield np.array([1, 2, "NaT"], "M8[s]")
+    yield np.ma.masked_equal([1, 2, 3], 3)
+    yield np.array(["a", "b", None], np.dtypes.StringDType(na_object=None))
+    pd, pl, pa = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])
+    for values in ([1, 2, None], ["a", "b", None], [True, False, None]):
+        yield from (pd.array(values), pd.Categorical(values), pl.Series(values), pa.array(values))
+        yield pa.array(values).dictionary_encode()
+
+
+def test_a_missing_label_is_refused_by_row():
+    for labels in holes():
+        for count in (fw.confusion, metrics.accuracy_score, metrics.confusion_matrix):
+            with pytest.raises(ValueError, match=r"y_true .* missing value at row 2"):
+                count(labels, labels)
+
+
+def test_the_first_bad_row_is_named_whichever_thread_finds_it():
+    pred = np.zeros(2_000_000, "f4")
+    pred[[700_001, 1_900_000]] = np.nan
+    with fw.threads(4), pytest.raises(ValueError, match=r"y_pred .* row 700001"):
+        fw.confusion(np.zeros(len(pred), "i1"), pred)
+
+
+@pytest.mark.parametrize(
+    ("pred", "error", "cause"),
+    [
+        ([0, 0.5], ValueError, "y_pred holds 0.5 at row 1"),
+        (np.array([0, 0.5], object), ValueError, "y_pred holds 0.5 at row 1"),
+        ([0, 1e30], ValueError, "at most 64 bits"),
+        ([0, np.inf], ValueError, "y_pred contains infinity"),
+        (np.array([0, 1], "g") + np.finfo("g").eps, ValueError, "continuous"),
+        ([0, 1j], ValueError, "Complex data not supported: y_pred"),
+        (["0", "1"], ValueError, r"Mix of label input types \(string and number\)"),
+        (np.array([0, "1"], object), ValueError, "Mix of label input types"),
+        (np.array([0, 1], "M8[D]"), ValueError, "Mix of label input types"),
+        ([b"a", b"b"], TypeError, "bytes"),
+        ([[0], [0, 1]], ValueError, "rows of y_pred differ"),
+        ([0, 1, 1], ValueError, "y_pred"),
+    ],
+)
+@pytest.mark.parametrize("count", [fw.confusion, metrics.confusion_matrix, metrics.f1_score])
+def test_refusals_name_the_cause(count, pred, error, cause):
+    with pytest.raises(error, match=cause):
+        count([0, 1], pred)
+
+
+@pytest.mark.parametrize("form", ["i8", "f2", ">i2", "strided", "wide", "gaps"])
+@pytest.mark.parametrize("count", [fw.confusion, metrics.accuracy_score])
+def test_memory_does_not_grow_with_the_rows(count, form):
+    def peak(n_rows):
+        labels = FORMS[form](np.arange(n_rows, dtype="i4") % 7 + np.int64(0))
+        with fw.threads(1):
+            return peak_bytes(lambda: count(labels, labels))
+
+    assert peak(4_000_000) < 1.1 * peak(1_000_000) + 50_000
