@@ -5,19 +5,10 @@ from operator import add
 import numpy as np
 
 from foldwise._confusion.ranking import GRAIN, rank
-from foldwise._confusion.thresholds import Sweep
+from foldwise._confusion.thresholds import FORMULA_GRAIN, Sweep
 from foldwise._inputs.arrays import Array
 from foldwise._kernels import rank as kernel
 from foldwise._threads import reduce_chunks
-
-# Small enough that a formula's temporaries stay in the cache.
-_FORMULA_GRAIN = 32_000
-
-
-def four_counts(counts: Sweep) -> tuple[Array, Array, Array, Array]:
-    """True negatives, false positives, false negatives and true positives at each threshold."""
-    fps, tps = counts.fps[1:], counts.tps[1:]
-    return fps[-1] - fps, fps, tps[-1] - tps, tps
 
 
 def roc_points(counts: Sweep, drop_intermediate: bool) -> tuple[Array, Array, Array]:
@@ -78,14 +69,14 @@ def roc_area(counts: Sweep, max_fpr: float) -> float:
         return float((widths * (tpr[1:] + tpr[:-1])).sum()) / 2
 
     if max_fpr == 1:
-        return reduce_chunks(trapezoids, add, len(fps) - 1, _FORMULA_GRAIN)
+        return reduce_chunks(trapezoids, add, len(fps) - 1, FORMULA_GRAIN)
     if np.isnan(n_negative):
         raise ValueError(
             "At least 2 points are needed to compute area under curve, but sample_weight leaves "
             "the negative rows no weight."
         )
     last = int((fps / n_negative).searchsorted(max_fpr, "right")) - 1
-    area = reduce_chunks(trapezoids, add, last, _FORMULA_GRAIN) if last else 0.0
+    area = reduce_chunks(trapezoids, add, last, FORMULA_GRAIN) if last else 0.0
     fpr, tpr = fps[last : last + 2] / n_negative, tps[last : last + 2] / n_positive
     area += float((max_fpr - fpr[0]) * (tpr[0] + np.interp(max_fpr, fpr, tpr))) / 2
     chance = max_fpr**2 / 2
@@ -103,7 +94,7 @@ def average_precision(counts: Sweep) -> float:
 
     if not tps[-1]:  # Recall is then 1 from the first threshold on.
         return max(0.0, float(_precision(fps[1:2], tps[1:2])[0]))
-    return max(0.0, reduce_chunks(steps, add, len(tps) - 1, _FORMULA_GRAIN) / float(tps[-1]))
+    return max(0.0, reduce_chunks(steps, add, len(tps) - 1, FORMULA_GRAIN) / float(tps[-1]))
 
 
 def support(present: Array, weights: Array | None) -> Array:

@@ -3,12 +3,19 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from foldwise._confusion.ranking import rank
+from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, check_same_length
 from foldwise._inputs.scores import as_score_weights, as_scores, one_per_row
 from foldwise._inputs.truth import Truth, as_truth
+from foldwise._inputs.weights import sum_dtype
 from foldwise._kernels import rank as kernel
+from foldwise._threads import for_chunks
+
+# Small enough that a formula's temporaries stay in the cache.
+FORMULA_GRAIN = 32_000
 
 
 class Sweep(NamedTuple):
@@ -20,6 +27,57 @@ class Sweep(NamedTuple):
     fps: Array
     tps: Array
     thresholds: Array
+
+    def outcomes(self, start: int, stop: int) -> tuple[Array, Array, Array, Array]:
+        """TN, FP, FN and TP at these thresholds."""
+        fps, tps = self.fps[start + 1 : stop + 1], self.tps[start + 1 : stop + 1]
+        return self.fps[-1] - fps, fps, self.tps[-1] - tps, tps
+
+
+def confusion_at_thresholds(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: Any = None,
+    sample_weight: ArrayLike | None = None,
+) -> ConfusionStack:
+    """The confusion matrix of predicting positive where `y_score >= threshold`, at each threshold.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        Two classes. For one class against the rest, pass `y_true == label`.
+    y_score : array-like of shape (n_rows,)
+        Finite numbers, higher for the positive class. They are ranked in their own dtype.
+    pos_label : optional
+        The positive class. It is 1 by default if the labels are 0 and 1, or -1 and 1.
+    sample_weight : array-like of shape (n_rows,), optional
+        What each row counts for. A row of weight zero gives no threshold.
+
+    Returns
+    -------
+    ConfusionStack
+        Its keys are the distinct scores, highest first, and its labels are the negative class
+        and then the positive one.
+
+    Examples
+    --------
+    >>> stack = confusion_at_thresholds([0, 1, 0, 1, 1], [0.1, 0.4, 0.5, 0.7, 0.9])
+    >>> float(stack.keys[stack.f1(1).argmax()])
+    0.4
+    """
+    truth, scores, weights = read_binary(y_true, y_score, sample_weight)
+    labels, position = _negative_and_positive(truth, pos_label)
+    counts = sweep(truth.rows_of(position), scores, weights, sum_dtype(weights))
+    tables = np.empty((len(counts.thresholds), 4), counts.fps.dtype)
+
+    def fill(start: int, stop: int) -> None:
+        for cell, outcome in enumerate(counts.outcomes(start, stop)):
+            tables[start:stop, cell] = outcome
+
+    for_chunks(fill, len(tables), FORMULA_GRAIN)
+    weighted = weights is not None
+    return ConfusionStack._adopt(tables.reshape(-1, 2, 2), labels, counts.thresholds, weighted)
 
 
 def sweep(
@@ -37,7 +95,7 @@ def sweep(
             stop = start + size
             kernel.accumulate(
                 ranking.words[side],
-                None if weights is None else np.asarray(ranking.weights, dtype)[side],
+                None if ranking.weights is None else np.asarray(ranking.weights[side], dtype),
                 below_zero,
                 thresholds[start:stop],
                 fps[start : stop + 1],
@@ -58,3 +116,25 @@ def read_binary(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[Truth, A
     scores = one_per_row(as_scores(y_score))
     n_rows = check_same_length(y_true=truth.keys, y_score=scores)
     return truth, scores, as_score_weights(sample_weight, n_rows)
+
+
+def _negative_and_positive(truth: Truth, pos_label: Any) -> tuple[Array, int | None]:
+    """Both labels, even if one has no rows, and the positive one's position in `truth`."""
+    classes = truth.classes
+    if len(classes) > 2:
+        raise ValueError(
+            f"y_true has {len(classes)} classes, but a threshold tells only two apart. To set one "
+            "against the rest, pass y_true == label."
+        )
+    position = truth.position(pos_label)
+    if len(classes) == 1:
+        if not truth.is_self_explanatory():
+            raise ValueError(
+                f"y_true holds only {classes.tolist()}, so its two classes are unknown. Pass "
+                "y_true == pos_label."
+            )
+        classes = np.array([-1 if -1 in (classes[0], pos_label) else 0, 1]).astype(classes.dtype)
+    positive = truth._replace(classes=classes).position(pos_label)
+    if positive is None:
+        raise ValueError(f"pos_label={pos_label!r} is not one of the labels {classes.tolist()}.")
+    return classes[[1 - positive, positive]], position

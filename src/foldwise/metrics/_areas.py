@@ -1,38 +1,37 @@
 """scikit-learn's areas under the ROC and precision-recall curves."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
-from numbers import Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import metrics as theirs
 from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._confusion import curves
 from foldwise._confusion.thresholds import sweep
-from foldwise._delegate import hand_over
 from foldwise._inputs.arrays import Array, check_same_length
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.scores import as_score_weights, as_scores, check_probabilities, one_per_row
 from foldwise._inputs.truth import Truth, as_truth
-from foldwise.metrics._curves import (
-    is_dense,
-    is_label,
-    reason_to_hand_over,
-    warn_of_undefined_rates,
-    warn_of_undefined_recall,
-)
+from foldwise.metrics._curves import warn_of_undefined_rates, warn_of_undefined_recall
+from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_label, one_of, warn
 
 Average: TypeAlias = Literal["micro", "macro", "weighted", "samples"] | None
 BinaryMetric: TypeAlias = Callable[[Array, Array, Array | None], float]
 
-_AVERAGES = ("macro", "micro", "weighted", "samples")
+_is_average = one_of("macro", "micro", "weighted", "samples", None)
+_is_rate = number(lambda rate: 0 < rate <= 1)
 
 
+@like_sklearn(
+    average=_is_average,
+    sample_weight=dense_or_none,
+    max_fpr=lambda value: value is None or _is_rate(value),
+    multi_class=one_of("raise", "ovr", "ovo"),
+    labels=dense_or_none,
+)
 def roc_auc_score(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -72,24 +71,6 @@ def roc_auc_score(
     -------
     float, or an array of shape (n_classes,) if `average` is None
     """
-    valid = (
-        (average is None or _is_one_of(average, _AVERAGES))
-        and (max_fpr is None or (isinstance(max_fpr, Real) and 0 < float(max_fpr) <= 1))
-        and _is_one_of(multi_class, ("raise", "ovr", "ovo"))
-        and (labels is None or is_dense(labels))
-    )
-    if reason := reason_to_hand_over(y_true, y_score, sample_weight, valid):
-        return hand_over(
-            theirs.roc_auc_score,
-            reason,
-            y_true,
-            y_score,
-            average=average,
-            sample_weight=sample_weight,
-            max_fpr=max_fpr,
-            multi_class=multi_class,
-            labels=labels,
-        )
     truth, scores, weights = _read(y_true, y_score, sample_weight)
     metric = partial(_roc_auc, max_fpr=1.0 if max_fpr is None else float(max_fpr))
     if not isinstance(truth, Truth):
@@ -114,6 +95,11 @@ def roc_auc_score(
     return _one_against_one(truth, columns, scores, average)
 
 
+@like_sklearn(
+    average=_is_average,
+    pos_label=lambda value: value is not None and one_label(value),
+    sample_weight=dense_or_none,
+)
 def average_precision_score(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -144,17 +130,6 @@ def average_precision_score(
     -------
     float, or an array of shape (n_classes,) if `average` is None
     """
-    valid = (average is None or _is_one_of(average, _AVERAGES)) and is_label(pos_label)
-    if reason := reason_to_hand_over(y_true, y_score, sample_weight, valid):
-        return hand_over(
-            theirs.average_precision_score,
-            reason,
-            y_true,
-            y_score,
-            average=average,
-            pos_label=pos_label,
-            sample_weight=sample_weight,
-        )
     truth, scores, weights = _read(y_true, y_score, sample_weight)
     if isinstance(truth, Truth) and len(truth.classes) <= 2:
         position = truth.position(pos_label)
@@ -177,10 +152,6 @@ def average_precision_score(
     return _multilabel(_average_precision, truth, scores, weights, average)
 
 
-def _is_one_of(option: object, choices: tuple[str, ...]) -> bool:
-    return isinstance(option, str) and option in choices
-
-
 def _read(y_true: Any, y_score: Any, weights: Any) -> tuple[Truth | Array, Array, Array | None]:
     truth, scores = as_truth(y_true), as_scores(y_score)
     rows = truth.keys if isinstance(truth, Truth) else truth
@@ -189,22 +160,21 @@ def _read(y_true: Any, y_score: Any, weights: Any) -> tuple[Truth | Array, Array
 
 def _roc_auc(is_positive: Array, scores: Array, weights: Array | None, max_fpr: float) -> float:
     if not 0 < np.count_nonzero(is_positive) < len(is_positive):
-        warnings.warn(
+        warn(
             "Only one class is present in y_true. ROC AUC score is not defined in that case.",
             UndefinedMetricWarning,
-            stacklevel=3,
         )
         return np.nan
     if weights is None and max_fpr == 1:
         return curves.concordance(is_positive, one_per_row(scores))
     counts = sweep(is_positive, one_per_row(scores), weights)
-    warn_of_undefined_rates(counts, stacklevel=4)
+    warn_of_undefined_rates(counts)
     return curves.roc_area(counts, max_fpr)
 
 
 def _average_precision(is_positive: Array, scores: Array, weights: Array | None) -> float:
     counts = sweep(is_positive, one_per_row(scores), weights)
-    warn_of_undefined_recall(counts, stacklevel=4)
+    warn_of_undefined_recall(counts)
     return curves.average_precision(counts)
 
 

@@ -1,22 +1,21 @@
 """scikit-learn's curves over the thresholds of a binary classifier."""
 
-import warnings
-from numbers import Real
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import metrics as theirs
 from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._confusion import curves
 from foldwise._confusion.thresholds import Sweep, read_binary, sweep
-from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
-from foldwise._inputs.arrays import Array, is_array_like, is_sparse
+from foldwise._inputs.arrays import Array
 from foldwise._sklearn_private import deprecate_positional_args
+from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_label, warn
+
+_curve = like_sklearn(pos_label=one_label, sample_weight=dense_or_none, drop_intermediate=boolean)
 
 
 @deprecate_positional_args(version="1.11")  # type: ignore[untyped-decorator]
+@like_sklearn(pos_label=one_label, sample_weight=dense_or_none)
 def confusion_matrix_at_thresholds(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -48,13 +47,11 @@ def confusion_matrix_at_thresholds(
     --------
     foldwise.confusion_at_thresholds : The same counts, with every metric as a method.
     """
-    if reason := _reason_to_hand_over(y_true, y_score, pos_label, sample_weight):
-        function = theirs.confusion_matrix_at_thresholds
-        return _hand_over(function, reason, y_true, y_score, pos_label, sample_weight)
     counts, _ = _sweep(y_true, y_score, pos_label, sample_weight)
-    return *curves.four_counts(counts), counts.thresholds
+    return *counts.outcomes(0, len(counts.thresholds)), counts.thresholds
 
 
+@_curve
 def roc_curve(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -79,14 +76,12 @@ def roc_curve(
     thresholds : float64 array
         Descending from infinity, where nothing is predicted positive.
     """
-    arguments = y_true, y_score, pos_label, sample_weight
-    if reason := _reason_to_hand_over(*arguments, drop_intermediate):
-        return _hand_over(theirs.roc_curve, reason, *arguments, drop_intermediate=drop_intermediate)
-    counts, _ = _sweep(*arguments)
-    warn_of_undefined_rates(counts, stacklevel=3)
+    counts, _ = _sweep(y_true, y_score, pos_label, sample_weight)
+    warn_of_undefined_rates(counts)
     return curves.roc_points(counts, drop_intermediate)
 
 
+@_curve
 def precision_recall_curve(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -112,15 +107,12 @@ def precision_recall_curve(
     thresholds : array of shape (n_thresholds,)
         The distinct scores, lowest first.
     """
-    arguments = y_true, y_score, pos_label, sample_weight
-    if reason := _reason_to_hand_over(*arguments, drop_intermediate):
-        function = theirs.precision_recall_curve
-        return _hand_over(function, reason, *arguments, drop_intermediate=drop_intermediate)
-    counts, _ = _sweep(*arguments)
-    warn_of_undefined_recall(counts, stacklevel=3)
+    counts, _ = _sweep(y_true, y_score, pos_label, sample_weight)
+    warn_of_undefined_recall(counts)
     return curves.precision_recall_points(counts, drop_intermediate)
 
 
+@_curve
 def det_curve(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -143,10 +135,7 @@ def det_curve(
         From the highest threshold without false negatives to the lowest without false positives,
         which may be infinity.
     """
-    arguments = y_true, y_score, pos_label, sample_weight
-    if reason := _reason_to_hand_over(*arguments, drop_intermediate):
-        return _hand_over(theirs.det_curve, reason, *arguments, drop_intermediate=drop_intermediate)
-    counts, n_classes = _sweep(*arguments)
+    counts, n_classes = _sweep(y_true, y_score, pos_label, sample_weight)
     if n_classes != 2:
         found = "Only one class is" if n_classes == 1 else f"{n_classes} classes are"
         raise ValueError(
@@ -156,50 +145,16 @@ def det_curve(
     return curves.det_points(counts, drop_intermediate)
 
 
-def reason_to_hand_over(y_true: Any, y_score: Any, weights: Any, valid_options: bool) -> str | None:
-    valid_weights = weights is None or is_dense(weights)
-    if not (valid_options and valid_weights and is_dense(y_true) and is_dense(y_score)):
-        return INVALID
-    return ARRAY_API if wants_array_api(y_true, y_score, weights) else None
-
-
-def is_dense(obj: object) -> bool:
-    return type(obj) is np.ndarray or (is_array_like(obj) and not is_sparse(obj))
-
-
-def is_label(obj: object) -> bool:
-    return isinstance(obj, (int, str, np.bool, Real))
-
-
-def warn_of_undefined_rates(counts: Sweep, stacklevel: int) -> None:
+def warn_of_undefined_rates(counts: Sweep) -> None:
     for totals, rows, rate in (counts.fps, "negative", "false"), (counts.tps, "positive", "true"):
         if totals[-1] <= 0:
             message = f"No {rows} samples in y_true, {rate} positive value should be meaningless"
-            warnings.warn(message, UndefinedMetricWarning, stacklevel=stacklevel)
+            warn(message, UndefinedMetricWarning)
 
 
-def warn_of_undefined_recall(counts: Sweep, stacklevel: int) -> None:
+def warn_of_undefined_recall(counts: Sweep) -> None:
     if counts.tps[-1] == 0:
-        message = "No positive class found in y_true, recall is set to one for all thresholds."
-        warnings.warn(message, stacklevel=stacklevel)
-
-
-def _reason_to_hand_over(
-    y_true: Any, y_score: Any, pos_label: Any, weights: Any, drop_intermediate: Any = False
-) -> str | None:
-    valid = isinstance(drop_intermediate, (bool, np.bool)) and (
-        pos_label is None or is_label(pos_label)
-    )
-    return reason_to_hand_over(y_true, y_score, weights, valid)
-
-
-def _hand_over(
-    function: Any, reason: str, y_true: Any, y_score: Any, pos_label: Any, weights: Any, **rest: Any
-) -> tuple[Any, ...]:
-    arrays: tuple[Any, ...] = hand_over(
-        function, reason, y_true, y_score, pos_label=pos_label, sample_weight=weights, **rest
-    )
-    return arrays
+        warn("No positive class found in y_true, recall is set to one for all thresholds.")
 
 
 def _sweep(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> tuple[Sweep, int]:

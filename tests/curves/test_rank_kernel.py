@@ -1,0 +1,64 @@
+"""The rank kernel refuses arrays and slots that it could not use safely."""
+
+import numpy as np
+import pytest
+
+from foldwise._kernels import rank
+
+
+def pack(**changes):
+    arguments = {
+        "scores": np.array([1.0, -1.0, 2.0]),
+        "is_positive": np.ones(3, bool),
+        "weights": None,
+        "words": np.empty(3, np.uint64),
+        "moved_weights": None,
+        "upper": 0,
+        "lower": 2,
+        "n_lower": 1,
+    }
+    return rank.pack(**arguments | changes)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"scores": np.ones(3, np.float16)},
+        {"scores": np.ones(3, ">f8")},
+        {"scores": np.ones(6)[::2]},
+        {"is_positive": np.ones(2, bool)},
+        {"words": np.empty(3, np.uint32)},
+        {"words": np.frombuffer(bytes(24), np.uint64)},
+        {"weights": np.ones(3)},
+        {"weights": np.ones(3), "moved_weights": np.empty(2)},
+        {"upper": 2},
+        {"upper": -1},
+        {"lower": 3},
+        {"n_lower": -1},
+    ],
+)
+def test_pack_refuses(changes):
+    with pytest.raises((TypeError, ValueError), match="the kernel"):
+        pack(**changes)
+
+
+def test_pack_reports_a_wrong_count_below_zero():
+    assert pack()
+    assert not pack(n_lower=0)
+    assert not pack(n_lower=2, lower=1)
+
+
+@pytest.mark.parametrize("walk", [rank.pairs, rank.distinct])
+@pytest.mark.parametrize("words", [np.ones(3), np.ones(3, np.uint8), np.ones(6, np.uint64)[::2]])
+def test_walks_refuse(walk, words):
+    with pytest.raises((TypeError, ValueError), match="the kernel"):
+        walk(words)
+
+
+@pytest.mark.parametrize("n_thresholds", [0, 2, 3, 4])
+def test_accumulate_stays_within_its_output(n_thresholds):
+    words, totals = np.array([2, 3, 4, 6], np.uint64), np.zeros((2, 6))
+    fps, tps = totals[:, : n_thresholds + 1]
+    fits = rank.accumulate(words, None, False, np.empty(n_thresholds), fps, tps)
+    assert fits == (n_thresholds == 3)
+    assert not totals[:, n_thresholds + 1 :].any()
