@@ -3,12 +3,14 @@
 from foldwise._confusion.build import confusion, confusion_by
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
+from foldwise._confusion.thresholds import confusion_at_thresholds
 from foldwise._threads import threads
 
 __all__ = [
     "ConfusionMatrix",
     "ConfusionStack",
     "confusion",
+    "confusion_at_thresholds",
     "confusion_by",
     "threads",
 ]

@@ -53,7 +53,9 @@ def test_containers_change_nothing(hold):
 def test_string_labels(dtype):
     words = np.array(["ham", "spam"], dtype)[Y]
     assert metrics.roc_auc_score(words, SCORES) == metrics.roc_auc_score(Y, SCORES)
-    assert_same_value(metrics.roc_curve(words, SCORES, pos_label="spam"), metrics.roc_curve(Y, SCORES))
+    assert_same_value(
+        metrics.roc_curve(words, SCORES, pos_label="spam"), metrics.roc_curve(Y, SCORES)
+    )
 
 
 def test_data_frames_of_labels_and_scores():

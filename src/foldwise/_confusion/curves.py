@@ -69,7 +69,7 @@ def roc_area(counts: Sweep, max_fpr: float) -> float:
         return float((widths * (tpr[1:] + tpr[:-1])).sum()) / 2
 
     if max_fpr == 1:
-        return reduce_chunks(trapezoids, add, len(fps) - 1, FORMULA_GRAIN)
+        return float(reduce_chunks(trapezoids, add, len(fps) - 1, FORMULA_GRAIN))
     if np.isnan(n_negative):
         raise ValueError(
             "At least 2 points are needed to compute area under curve, but sample_weight leaves "

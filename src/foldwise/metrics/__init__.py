@@ -11,6 +11,13 @@ from foldwise.metrics._agreement import (
     cohen_kappa_score,
     matthews_corrcoef,
 )
+from foldwise.metrics._areas import average_precision_score, roc_auc_score
+from foldwise.metrics._curves import (
+    confusion_matrix_at_thresholds,
+    det_curve,
+    precision_recall_curve,
+    roc_curve,
+)
 from foldwise.metrics._matrices import confusion_matrix, multilabel_confusion_matrix
 from foldwise.metrics._rates import (
     f1_score,
@@ -25,20 +32,26 @@ from foldwise.metrics._report import classification_report
 
 __all__ = [
     "accuracy_score",
+    "average_precision_score",
     "balanced_accuracy_score",
     "class_likelihood_ratios",
     "classification_report",
     "cohen_kappa_score",
     "confusion_matrix",
+    "confusion_matrix_at_thresholds",
+    "det_curve",
     "f1_score",
     "fbeta_score",
     "hamming_loss",
     "jaccard_score",
     "matthews_corrcoef",
     "multilabel_confusion_matrix",
+    "precision_recall_curve",
     "precision_recall_fscore_support",
     "precision_score",
     "recall_score",
+    "roc_auc_score",
+    "roc_curve",
     "specificity_score",
     "zero_one_loss",
 ]
