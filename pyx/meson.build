@@ -15,6 +15,9 @@ kernels = {
   # Splitting
 
   # Scaling
+  'cells': false,
+  'ranges': true,
+  'scale': true,
 }
 
 cython_args = [

@@ -1,6 +1,8 @@
 """Each private name that foldwise relies on is still there, and still does its job."""
 
+import numpy as np
 import pytest
+from sklearn.preprocessing import MinMaxScaler
 
 from foldwise import _sklearn_private as private
 
@@ -12,3 +14,27 @@ def test_positional_arguments_can_be_deprecated():
 
     with pytest.warns(FutureWarning, match="9.9"):
         assert function(3) == 3
+
+
+def test_forget_fit_drops_the_fitted_range():
+    scaler = MinMaxScaler().fit([[0.0], [1.0]])
+    private.forget_fit(scaler)
+    assert not hasattr(scaler, "n_samples_seen_")
+
+
+def test_enable_set_output_restores_the_method():
+    class Unwrapped(MinMaxScaler, auto_wrap_output_keys=None):
+        pass
+
+    assert not hasattr(Unwrapped(), "set_output")
+    private.enable_set_output(Unwrapped)
+    assert hasattr(Unwrapped(), "set_output")
+
+
+def test_wrap_output_follows_set_output():
+    pd = pytest.importorskip("pandas")
+    X = np.eye(2)
+    scaler = MinMaxScaler().fit(X)
+    assert private.wrap_output(scaler, X, X) is X
+    scaler.set_output(transform="pandas")
+    assert isinstance(private.wrap_output(scaler, X, X), pd.DataFrame)

@@ -1,7 +1,34 @@
 """Every private name of another library that foldwise relies on, so that a move breaks one file."""
 
+from typing import Any
+
+from sklearn import get_config
+from sklearn.utils._set_output import _wrap_data_with_container
 from sklearn.utils.validation import _deprecate_positional_args as deprecate_positional_args
 
 __all__ = [
     "deprecate_positional_args",
+    "enable_set_output",
+    "forget_fit",
+    "wrap_output",
 ]
+
+
+def forget_fit(scaler: Any) -> None:
+    """Drop a scaler's fitted attributes, in the way that a subclass may extend."""
+    scaler._reset()
+
+
+def enable_set_output(transformer_class: Any) -> None:
+    """Offer `set_output` on a class that declined the wrapper, and calls `wrap_output` itself."""
+    transformer_class._sklearn_auto_wrap_output_keys = {"transform"}
+
+
+def wrap_output(transformer: Any, result: Any, X: Any) -> Any:
+    """The `result` of transforming `X`, in the container that `set_output` asks for."""
+    if (
+        hasattr(transformer, "_sklearn_output_config")
+        or get_config()["transform_output"] != "default"
+    ):
+        return _wrap_data_with_container("transform", result, X, transformer)
+    return result

@@ -1,0 +1,78 @@
+# How the scaling kernels see a table of numbers, and the bounds of its columns.
+
+cimport numpy as cnp
+from libc.stdint cimport (
+    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+)
+
+from arrays cimport BOOL, FLOAT16, FLOAT64, OTHER, Kind, kind_of
+
+ctypedef fused cell:
+    int8_t
+    int16_t
+    int32_t
+    int64_t
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    float
+    double
+
+# A double, and what rounding to it left out. Unlike any one dtype, this holds every cell exactly.
+cdef struct Exact:
+    double head
+    double tail
+
+# A column without values runs from +inf to -inf, which merges as the identity.
+cdef struct Bounds:
+    Exact low
+    Exact high
+
+cdef struct Grid:
+    char* data
+    Kind kind
+    bint is_exact  # The cells are Exact pairs.
+    Py_ssize_t n_rows
+    Py_ssize_t n_columns
+    Py_ssize_t row_step  # in bytes
+    Py_ssize_t column_step
+
+
+cdef inline Grid grid_of(cnp.ndarray array) except *:
+    """A matrix of any strides. A third axis of two doubles holds Exact pairs."""
+    cdef Grid grid
+    grid.kind = kind_of(array)
+    grid.is_exact = cnp.PyArray_NDIM(array) == 3
+    if grid.kind == OTHER or grid.kind == BOOL or grid.kind == FLOAT16:
+        raise TypeError("the kernel cannot read this dtype, byte order or alignment")
+    if cnp.PyArray_NDIM(array) != 2 and not (
+        grid.is_exact
+        and grid.kind == FLOAT64
+        and cnp.PyArray_DIM(array, 2) == 2
+        and cnp.PyArray_IS_C_CONTIGUOUS(array)
+    ):
+        raise ValueError("the kernel needs a matrix of numbers or of contiguous pairs")
+    grid.data = cnp.PyArray_BYTES(array)
+    grid.n_rows, grid.n_columns = cnp.PyArray_DIM(array, 0), cnp.PyArray_DIM(array, 1)
+    grid.row_step, grid.column_step = cnp.PyArray_STRIDE(array, 0), cnp.PyArray_STRIDE(array, 1)
+    return grid
+
+
+cdef inline bint runs_down_columns(const Grid* grid) noexcept nogil:
+    """Whether a column's cells lie closer together than a row's."""
+    cdef Py_ssize_t down = grid.row_step, across = grid.column_step
+    return grid.n_rows > 1 and 0 < max(down, -down) < max(across, -across)
+
+
+cdef inline Exact exactly(cell value) noexcept nogil:
+    cdef Exact pair
+    cdef double upper, lower
+    if cell is int64_t or cell is uint64_t:
+        # Each part fits in 53 bits, so the error of their sum can be recovered.
+        upper, lower = <double>(value - (value & 2047)), <double>(value & 2047)
+        pair.head = upper + lower
+        pair.tail = lower - (pair.head - upper)
+    else:
+        pair.head, pair.tail = value, 0
+    return pair

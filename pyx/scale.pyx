@@ -1,0 +1,361 @@
+"""Maps each column from one interval on to another, so that both ends land exactly.
+
+A plan is a float64 array with one `Map` in each row. Scaling and its inverse differ only in it.
+"""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY, NAN, fabs
+from libc.stdint cimport (
+    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+)
+from libc.string cimport memcpy
+
+from arrays cimport (
+    FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, prefetch, readable,
+)
+from grid cimport Bounds, Exact, Grid, cell, exactly, grid_of, runs_down_columns
+
+cnp.import_array()
+
+cdef enum:
+    TILE = 512  # Cells that pass through all stages together, in the first-level cache.
+    AHEAD = 8  # How many rows early a gathered row is fetched.
+    MAP_FIELDS = 8
+
+# An interval, in units of `1 / factor`. The factor is 1/2 where a difference could overflow.
+cdef struct Interval:
+    double factor
+    Exact start
+    double width
+    double end
+
+# t = (x * shrink - start - tail) / width, and then y = (end if t == 1 else t * gain + base) * grow
+cdef struct Map:
+    double shrink, start, tail, width, gain, base, end, grow
+
+# The maps of a band of columns, repeated for each row of a tile, so that a tile is one flat loop.
+cdef struct Stencil:
+    double shrink[TILE]
+    double start[TILE]
+    double tail[TILE]
+    double width[TILE]
+    double gain[TILE]
+    double base[TILE]
+    double end[TILE]
+    double grow[TILE]
+
+cdef struct Job:
+    Grid source
+    Grid target
+    const int64_t* rows  # NULL to take every row in turn
+    bint clips
+    double floor
+    double ceiling
+
+
+cdef inline Interval interval_of(Bounds bounds, double noise) noexcept nogil:
+    """A range below `noise`, both in itself and relative to its ends, is given the width 1."""
+    cdef Exact low = bounds.low, high = bounds.high
+    cdef double size = max(fabs(low.head), fabs(high.head))
+    cdef double factor = 0.5 if size > 1e290 else 1
+    cdef double width = (high.head * factor - low.head * factor) + (high.tail - low.tail)
+    if low.head > high.head:
+        return Interval(1, Exact(NAN, 0), NAN, NAN)
+    if width == 0 or width < noise * min(size, 1.0):
+        width, high.head = factor, low.head + 1
+    return Interval(factor, Exact(low.head * factor, low.tail), width, high.head * factor)
+
+
+cdef inline Map map_between(Interval source, Interval target) noexcept nogil:
+    return Map(
+        source.factor, source.start.head, source.start.tail, source.width,
+        target.width, target.start.head, target.end, 1 / target.factor,
+    )
+
+
+cdef inline cnp.ndarray new_matrix(Py_ssize_t n_rows, Py_ssize_t n_columns):
+    cdef cnp.npy_intp[2] shape = [n_rows, n_columns]
+    return cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, 0)
+
+
+def plan(cnp.ndarray bounds not None, double noise, double low, double high, bint inverse=False):
+    """The maps from each column's bounds on to `low` and `high`, or back."""
+    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(bounds) // 4
+    cdef const Bounds* columns = <const Bounds*>readable(bounds, FLOAT64, 4 * n)
+    cdef cnp.ndarray result = new_matrix(n, MAP_FIELDS)
+    cdef Map* maps = <Map*>cnp.PyArray_DATA(result)
+    cdef Interval own, common = interval_of(Bounds(Exact(low, 0), Exact(high, 0)), 0)
+    for j in range(n):
+        own = interval_of(columns[j], noise)
+        maps[j] = map_between(common, own) if inverse else map_between(own, common)
+    return result
+
+
+def linear_plan(cnp.ndarray slopes not None, cnp.ndarray offsets not None, bint inverse=False):
+    """The maps `x * slope + offset`, or back."""
+    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(slopes)
+    cdef const double* slope = <const double*>readable(slopes, FLOAT64, n)
+    cdef const double* offset = <const double*>readable(offsets, FLOAT64, n)
+    cdef cnp.ndarray result = new_matrix(n, MAP_FIELDS)
+    cdef Map* maps = <Map*>cnp.PyArray_DATA(result)
+    cdef Interval own, unit = Interval(1, Exact(0, 0), 1, 1)
+    for j in range(n):
+        own = Interval(1, Exact(offset[j], 0), slope[j], offset[j] + slope[j])
+        maps[j] = map_between(own, unit) if inverse else map_between(unit, own)
+    return result
+
+
+def describe(cnp.ndarray bounds not None, double noise, double low, double high):
+    """Five rows: each column's slope and offset under `plan`, its minimum, maximum and range."""
+    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(bounds) // 4
+    cdef const Bounds* columns = <const Bounds*>readable(bounds, FLOAT64, 4 * n)
+    cdef cnp.ndarray result = new_matrix(5, n)
+    cdef double* out = <double*>cnp.PyArray_DATA(result)
+    cdef Interval own, common = interval_of(Bounds(Exact(low, 0), Exact(high, 0)), 0)
+    cdef Exact least, most
+    for j in range(n):
+        own = interval_of(columns[j], noise)
+        least, most = columns[j].low, columns[j].high
+        if least.head > most.head:
+            least.head = most.head = NAN
+        out[j] = common.width / own.width * (own.factor / common.factor)
+        out[n + j] = low - least.head * out[j]
+        out[2 * n + j], out[3 * n + j] = least.head, most.head
+        out[4 * n + j] = (most.head - least.head) + (most.tail - least.tail)
+    return result
+
+
+cdef inline const char* source_row(const Job* job, Py_ssize_t i) noexcept nogil:
+    return job.source.data + (i if job.rows == NULL else job.rows[i]) * job.source.row_step
+
+
+cdef inline bint is_flat(const Grid* band, Py_ssize_t size) noexcept nogil:
+    """Whether the cells follow one another without gaps, row after row."""
+    cdef bint dense_rows = band.n_columns == 1 or band.column_step == size
+    return dense_rows and band.row_step == band.n_columns * size
+
+
+cdef void load(
+    const Job* job, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails, cell* _
+) noexcept nogil:
+    """Copy a tile as doubles, and what they leave out if `tails` is wanted."""
+    cdef Py_ssize_t i, j, n = job.source.n_columns, step = job.source.column_step
+    cdef const char* row
+    cdef Exact value
+    if job.rows == NULL and is_flat(&job.source, sizeof(cell)):
+        n_rows, n, step = 1, n_rows * n, sizeof(cell)
+    if n == 1 and tails == NULL:
+        for i in range(n_rows):
+            heads[i] = <double>(<const cell*>source_row(job, first + i))[0]
+        return
+    for i in range(n_rows):
+        row = source_row(job, first + i)
+        if job.rows != NULL and first + i + AHEAD < job.target.n_rows:
+            for j in range(0, n, 8):
+                prefetch(source_row(job, first + i + AHEAD) + j * step)
+        if tails != NULL:
+            for j in range(n):
+                value = exactly((<const cell*>(row + j * step))[0])
+                heads[i * n + j], tails[i * n + j] = value.head, value.tail
+        elif step == sizeof(cell):
+            for j in range(n):
+                heads[i * n + j] = <double>(<const cell*>row)[j]
+        else:
+            for j in range(n):
+                heads[i * n + j] = <double>(<const cell*>(row + j * step))[0]
+
+
+cdef void load_any(
+    const Job* job, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails
+) noexcept nogil:
+    cdef Py_ssize_t i, j, n = job.source.n_columns
+    cdef const Exact* row
+    if job.source.is_exact:
+        for i in range(n_rows):
+            row = <const Exact*>source_row(job, first + i)
+            for j in range(n):
+                heads[i * n + j], tails[i * n + j] = row[j].head, row[j].tail
+    elif job.source.kind == INT8:
+        load(job, first, n_rows, heads, tails, <int8_t*>NULL)
+    elif job.source.kind == INT16:
+        load(job, first, n_rows, heads, tails, <int16_t*>NULL)
+    elif job.source.kind == INT32:
+        load(job, first, n_rows, heads, tails, <int32_t*>NULL)
+    elif job.source.kind == INT64:
+        load(job, first, n_rows, heads, tails, <int64_t*>NULL)
+    elif job.source.kind == UINT8:
+        load(job, first, n_rows, heads, tails, <uint8_t*>NULL)
+    elif job.source.kind == UINT16:
+        load(job, first, n_rows, heads, tails, <uint16_t*>NULL)
+    elif job.source.kind == UINT32:
+        load(job, first, n_rows, heads, tails, <uint32_t*>NULL)
+    elif job.source.kind == UINT64:
+        load(job, first, n_rows, heads, tails, <uint64_t*>NULL)
+    elif job.source.kind == FLOAT32:
+        load(job, first, n_rows, heads, tails, <float*>NULL)
+    else:
+        load(job, first, n_rows, heads, tails, <double*>NULL)
+
+
+cdef void store(
+    const double* values, const Grid* target, Py_ssize_t n_rows, cython.floating* out
+) noexcept nogil:
+    cdef Py_ssize_t i, j, n = target.n_columns
+    cdef char* row
+    if is_flat(target, sizeof(out[0])):
+        for j in range(n_rows * n):
+            out[j] = <cython.floating>values[j]
+        return
+    for i in range(n_rows):
+        row = <char*>out + i * target.row_step
+        for j in range(n):
+            (<cython.floating*>(row + j * target.column_step))[0] = (
+                <cython.floating>values[i * n + j]
+            )
+
+
+cdef inline uint64_t infinity_flag(double value) noexcept nogil:
+    """A word whose top bit says whether `value` is infinite. Unlike a comparison, SSE2 has it."""
+    cdef uint64_t bits
+    cdef double size = fabs(value)
+    memcpy(&bits, &size, 8)
+    return (bits ^ (<uint64_t>0x7FF << 52)) - 1
+
+
+cdef inline bint normalise(
+    const double* heads, const double* tails, const Stencil* maps, Py_ssize_t n, double* out
+) noexcept nogil:
+    """Find each value's place in its interval, from 0 to 1. Says whether one was infinite."""
+    cdef Py_ssize_t j
+    cdef uint64_t flags = 0
+    if tails == NULL:
+        for j in range(n):
+            flags |= infinity_flag(heads[j])
+            out[j] = (heads[j] - maps.start[j]) / maps.width[j]
+    else:
+        for j in range(n):
+            flags |= infinity_flag(heads[j])
+            out[j] = (
+                (heads[j] * maps.shrink[j] - maps.start[j]) + (tails[j] - maps.tail[j])
+            ) / maps.width[j]
+    return flags >> 63
+
+
+cdef inline void stretch(double* values, const Stencil* maps, Py_ssize_t n) noexcept nogil:
+    # Only 1 needs setting: a place below it cannot round past the end.
+    cdef Py_ssize_t j
+    cdef double end, inside
+    for j in range(n):
+        end, inside = maps.end[j], values[j] * maps.gain[j] + maps.base[j]
+        values[j] = (end if values[j] == 1 else inside) * maps.grow[j]
+
+
+cdef inline void clip(double* values, Py_ssize_t n, double floor, double ceiling) noexcept nogil:
+    cdef Py_ssize_t j
+    cdef double value
+    for j in range(n):
+        value = floor if floor > values[j] else values[j]
+        values[j] = ceiling if ceiling < value else value
+
+
+cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
+    cdef Stencil stencil
+    cdef double heads[TILE]
+    cdef double spare[TILE]
+    cdef Py_ssize_t i, j, n = job.source.n_columns, first = 0, n_rows
+    # Each entry of the stencil should be used several times.
+    cdef Py_ssize_t height = min(TILE // n, job.target.n_rows // 4 + 1)
+    cdef bint large = job.source.is_exact, stretches = False, infinite = False
+    cdef bint wide_integers = job.source.kind == INT64 or job.source.kind == UINT64
+    if height > 8:
+        height -= height % 8  # whole vectors
+    for j in range(n):
+        large |= maps[j].shrink != 1 or maps[j].tail != 0
+        large |= wide_integers and fabs(maps[j].start) + fabs(maps[j].width) >= 2.0**52
+        stretches |= maps[j].gain != 1 or maps[j].base != 0 or maps[j].grow != 1
+    for j in range(n):
+        for i in range(height):
+            stencil.start[i * n + j], stencil.width[i * n + j] = maps[j].start, maps[j].width
+        for i in range(height if large else 0):
+            stencil.shrink[i * n + j], stencil.tail[i * n + j] = maps[j].shrink, maps[j].tail
+        for i in range(height if stretches else 0):
+            stencil.gain[i * n + j], stencil.base[i * n + j] = maps[j].gain, maps[j].base
+            stencil.end[i * n + j], stencil.grow[i * n + j] = maps[j].end, maps[j].grow
+
+    # Doubles that lie in a row need no loading or storing.
+    cdef bint loads = large or job.source.kind != FLOAT64 or not (
+        (job.rows == NULL and is_flat(&job.source, 8))
+        or (height == 1 and job.source.column_step == 8)
+    )
+    cdef bint stores = job.target.kind != FLOAT64 or not (
+        is_flat(&job.target, 8) or (height == 1 and job.target.column_step == 8)
+    )
+    cdef double* tails = &spare[0] if large else NULL
+    cdef const double* values = heads
+    cdef double* results
+    cdef char* out
+    while first < job.target.n_rows:
+        n_rows = min(height, job.target.n_rows - first)
+        out = job.target.data + first * job.target.row_step
+        results = &heads[0] if stores else <double*>out
+        if loads:
+            load_any(job, first, n_rows, heads, tails)
+        else:
+            values = <const double*>source_row(job, first)
+        infinite |= normalise(values, tails, &stencil, n_rows * n, results)
+        if stretches:
+            stretch(results, &stencil, n_rows * n)
+        if job.clips:
+            clip(results, n_rows * n, job.floor, job.ceiling)
+        if job.target.kind == FLOAT32:
+            store(results, &job.target, n_rows, <float*>out)
+        elif stores:
+            store(results, &job.target, n_rows, <double*>out)
+        first += height
+    return infinite
+
+
+cdef bint map_table(const Job* job, const Map* maps) noexcept nogil:
+    cdef Job band = job[0]
+    cdef Py_ssize_t first = 0, width = 1 if runs_down_columns(&job.target) else TILE
+    cdef bint infinite = False
+    while first < job.source.n_columns:
+        band.source.data = job.source.data + first * job.source.column_step
+        band.target.data = job.target.data + first * job.target.column_step
+        band.source.n_columns = band.target.n_columns = min(width, job.source.n_columns - first)
+        infinite |= map_band(&band, maps + first)
+        first += width
+    return infinite
+
+
+def apply(
+    cnp.ndarray block not None,
+    cnp.ndarray plan not None,
+    cnp.ndarray out not None,
+    tuple limits=None,
+    cnp.ndarray rows=None,
+):
+    """Map `block[rows]` into `out`, clipped to `limits`. Says whether it met an infinity."""
+    cdef Job job = Job(grid_of(block), grid_of(out), NULL, limits is not None, -INFINITY, INFINITY)
+    cdef Py_ssize_t i, n_rows = job.target.n_rows, n_columns = job.source.n_columns
+    cdef const Map* maps = <const Map*>readable(plan, FLOAT64, n_columns * MAP_FIELDS)
+    cdef bint infinite = False, outside = False
+    if job.target.is_exact or (job.target.kind != FLOAT32 and job.target.kind != FLOAT64):
+        raise TypeError("the kernel writes a matrix of float32 or float64")
+    if not cnp.PyArray_ISWRITEABLE(out):
+        raise ValueError("the kernel needs a writable array")
+    if job.target.n_columns != n_columns or (rows is None and job.source.n_rows != n_rows):
+        raise ValueError("the kernel needs an output of the input's shape")
+    if limits is not None:
+        job.floor, job.ceiling = limits
+    if rows is not None:
+        job.rows = <const int64_t*>readable(rows, INT64, n_rows)
+    with nogil:
+        for i in range(n_rows if job.rows != NULL else 0):
+            outside |= <uint64_t>job.rows[i] >= <uint64_t>job.source.n_rows
+        if not outside:
+            infinite = map_table(&job, maps)
+    if outside:
+        raise IndexError(f"a row to gather lies outside the {job.source.n_rows} rows")
+    return infinite

@@ -1,0 +1,75 @@
+"""Blocks of any dtype as blocks that the scaling kernels read, with no integer rounded.
+
+Those are matrices of `KERNEL_DTYPES`, with NaN for a missing value. Where that cannot hold an
+integer, a third axis carries the nearest float64 and what it leaves out.
+"""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array
+from foldwise._kernels import cells
+
+KERNEL_DTYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
+EXACT_IN_FLOAT = np.float64(2**53)
+
+
+def is_readable(array: Any) -> bool:
+    return type(array) is np.ndarray and array.dtype in KERNEL_DTYPES and array.flags.aligned
+
+
+def readable_block(block: Array) -> Array:
+    """A copy of the matrix `block`, which may be masked, that the kernels can read."""
+    values, missing = np.ma.getdata(block), np.ma.getmask(block)
+    kind = values.dtype.kind
+    if kind in "mM":
+        values, missing = values.astype(np.int64), missing | np.isnat(values)
+    if missing.any():
+        return with_gaps(values[~missing], missing)
+    if kind == "O":
+        return _from_objects(values)
+    if kind == "b":
+        return values.astype(np.uint8)
+    native = values.dtype.newbyteorder("=") if values.dtype.kind in "iuf" else None
+    return values.astype(native if native in KERNEL_DTYPES else np.float64)
+
+
+def with_gaps(present: Array, missing: Any) -> Array:
+    """A readable block with NaN where `missing` is true, and `present` in the other cells."""
+    values = readable_block(present[:, np.newaxis])[:, 0]
+    if values.dtype.kind in "iu" and _is_large(values).any():
+        # Each part fits in 53 bits, so the error of their sum can be recovered.
+        lower = values & 2047
+        upper, lower = (values - lower).astype(np.float64), lower.astype(np.float64)
+        heads = upper + lower
+        values = np.column_stack([heads, lower - (heads - upper)])
+    block = np.full(missing.shape + values.shape[1:], np.nan)
+    block[~missing] = values
+    return block
+
+
+def _is_large(values: Array) -> Any:
+    return (values >= EXACT_IN_FLOAT) | (values <= -EXACT_IN_FLOAT)
+
+
+def has_large(values: Array) -> bool:
+    """Whether an integer may have been rounded on its way into these floats."""
+    return bool(_is_large(values).any())
+
+
+def _from_objects(items: Array) -> Array:
+    if (plain := cells.from_objects(items)) is not None:
+        return plain
+    heads = items.astype(np.float64)
+    large = _is_large(heads)
+    if not large.any():
+        return heads
+    pairs = np.zeros((*heads.shape, 2))
+    pairs[..., 0] = heads
+    pairs[large, 1] = [
+        int(item) - int(head) if isinstance(item, Integral) else 0
+        for item, head in zip(items[large], heads[large], strict=True)
+    ]
+    return pairs

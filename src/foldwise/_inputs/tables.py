@@ -1,0 +1,206 @@
+"""Any two-dimensional table of numbers, cut into tiles that the scaling kernels read."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array, as_array_with_gaps, is_instance, is_sparse
+from foldwise._inputs.frames import Column, column_name, split_frame
+from foldwise._inputs.numbers import KERNEL_DTYPES, has_large, is_readable, readable_block
+from foldwise._kernels import cells
+from foldwise._threads import for_chunks
+
+FLOAT64 = np.dtype(np.float64)
+FLOAT_DTYPES = frozenset(map(np.dtype, "efd"))
+
+TILE_CELLS = 1 << 20  # What repays a thread.
+COPIED_TILE_CELLS = 1 << 16  # A converted copy of this size stays in the cache.
+_WIDEST_BAND = 1 << 11
+
+
+class Tile(NamedTuple):
+    """Some rows of the columns from `first` on, which `part` holds."""
+
+    part: Array | Column
+    first: int
+    rows: slice
+
+
+class Table:
+    """A table that has not been copied: `parts` holds its columns, as matrices from left to right.
+
+    `dtype` is the plainest for its values, and `float_dtype` the one that it is scaled to.
+    `matrix` is the whole table, if the kernels can read it as it stands.
+    """
+
+    __slots__ = ("dtype", "float_dtype", "matrix", "name", "parts", "shape", "source")
+
+    def __init__(
+        self,
+        source: object,
+        name: str,
+        parts: list[Array | Column],
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+        float_dtype: np.dtype[Any],
+        matrix: Array | None,
+    ) -> None:
+        self.source, self.name, self.parts, self.shape = source, name, parts, shape
+        self.dtype, self.float_dtype, self.matrix = dtype, float_dtype, matrix
+
+    def is_column_major(self) -> bool:
+        return len(self.parts) != 1 or _is_column_major(self.parts[0])
+
+    def for_tiles(
+        self, work: Callable[[Tile], object], n_rows: int, *, copies: bool = False, height: int = 1
+    ) -> None:
+        """Call `work`, on several threads, for tiles that cover `n_rows` rows of every column.
+
+        Tiles are small if `work` `copies` them, but at least `height` rows high.
+        """
+        if not n_rows:
+            return
+        tiles, first, effort = [], 0, 0
+        for part in self.parts:
+            n_cells = TILE_CELLS if is_readable(part) and not copies else COPIED_TILE_CELLS
+            n_columns = part.shape[1]
+            width = max(n_cells // n_rows, 1 if _is_column_major(part) else _WIDEST_BAND)
+            step = max(n_cells // min(width, n_columns or 1), height)
+            for left in range(0, n_columns, width):
+                band = part if isinstance(part, Column) else part[:, left : left + width]
+                for top in range(0, n_rows, step):
+                    tiles.append(Tile(band, first + left, slice(top, top + step)))
+            first += n_columns
+            effort += n_rows * n_columns * (TILE_CELLS // n_cells)
+
+        def run(start: int, stop: int) -> None:
+            for tile in tiles[start:stop]:
+                work(tile)
+
+        for_chunks(run, len(tiles), max(1, len(tiles) * TILE_CELLS // (2 * effort + 1)))
+
+    def read(self, tile: Tile, rows: slice | Array) -> Array:
+        """These rows of the tile's columns, for the kernels. A `Column` takes only a slice."""
+        part = tile.part
+        try:
+            if isinstance(part, Column):
+                assert isinstance(rows, slice)
+                return part.read(rows)
+            return part[rows] if is_readable(part) else readable_block(part[rows])
+        except (TypeError, ValueError, OverflowError) as error:
+            if not isinstance(part, Column) and part.shape[1] > 1:
+                for j in range(part.shape[1]):  # Find the column that is to blame.
+                    self.read(Tile(part[:, j : j + 1], tile.first + j, tile.rows), rows)
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"{self.describe(tile.first)} cannot be scaled: {error}") from error
+
+    def describe(self, column: int) -> str:
+        return f"Column {column_name(self.source, column)!r} of {self.name}"
+
+    def time_units(self) -> list[str]:
+        """The dtype of each column, if they hold dates or durations."""
+        if self.matrix is not None or self.parts[0].dtype.kind not in "mM":
+            return []
+        return [part.dtype.name for part in self.parts for _ in range(part.shape[1])]
+
+
+def as_table(
+    obj: Any, name: str, *, allow_times: bool = False, allow_vector: bool = False
+) -> Table:
+    """`obj` as a table.
+
+    With `allow_times` it may be all dates or durations, which are read as ticks. With
+    `allow_vector` it may have one dimension, and is then one column.
+    """
+    if type(obj) is np.ndarray and obj.ndim == 2:
+        dtype = obj.dtype
+        if dtype in KERNEL_DTYPES and obj.flags.aligned:
+            float_dtype = dtype if dtype.kind == "f" else FLOAT64
+            return Table(obj, name, [obj], obj.shape, dtype, float_dtype, obj)
+    if isinstance(obj, Table):
+        return obj
+    if frame := split_frame(obj):
+        parts, held_as = frame
+    else:
+        parts = [_as_matrix(obj, name, allow_vector)]
+        held_as = parts[0].dtype if isinstance(getattr(obj, "dtype", None), np.dtype) else None
+    shape = (parts[0].shape[0] if parts else len(obj), sum(part.shape[1] for part in parts))
+    float_dtype = held_as if held_as is not None and held_as in FLOAT_DTYPES else FLOAT64
+    dtypes = {part.dtype for part in parts}
+    dtype = np.result_type(*map(_number_dtype, dtypes or {FLOAT64}))
+    matrix: Any = parts[0] if len(parts) == 1 and is_readable(parts[0]) else None
+    table = Table(obj, name, parts, shape, dtype, float_dtype, matrix)
+    kinds = {dtype.kind for dtype in dtypes}
+    if not kinds.isdisjoint("cmM") and not (allow_times and kinds <= set("mM")):
+        raise _not_real(table)
+    return table
+
+
+def as_numbers(obj: Any, name: str) -> Array:
+    """Anything but a data frame as an array of any shape. It keeps its mask and exact integers."""
+    if is_sparse(obj):
+        raise TypeError(
+            f"Sparse data was passed for {name}, but dense data is required: min-max scaling does "
+            "not support sparse input. Consider using MaxAbsScaler instead."
+        )
+    if isinstance(obj, np.ndarray) and np.ma.is_masked(obj):
+        return np.ma.array(np.asarray(obj), mask=np.ma.getmask(obj))
+    if not isinstance(obj, list | tuple):
+        array = as_array_with_gaps(obj, name)
+        if array.dtype == object and is_instance(obj, "pandas", "Series", "Index"):
+            return np.asarray(obj.to_numpy(object, na_value=np.nan))
+        return array
+    if (plain := cells.from_lists(list(obj))) is not None:
+        return plain
+    try:
+        array = np.array(obj)
+    except ValueError as error:
+        raise ValueError(f"The rows of {name} differ in length: {error}") from error
+    may_have_changed = array.dtype.kind == "U" or (array.dtype.kind == "f" and has_large(array))
+    return np.array(obj, object) if may_have_changed else array
+
+
+def _as_matrix(obj: Any, name: str, allow_vector: bool) -> Array:
+    array = as_numbers(obj, name)
+    if array.ndim == 1 and allow_vector:
+        return array[:, np.newaxis]
+    if array.ndim > 2:
+        raise ValueError(
+            f"Found array with dim {array.ndim}, while dim <= 2 is required of {name}."
+        )
+    if array.ndim == 1 and is_instance(obj, "pandas", "Series"):
+        raise ValueError(
+            f"Expected a 2-dimensional container but got {type(obj)} instead. "
+            f"Use {name}.to_frame() if it is one column."
+        )
+    if array.ndim < 2:
+        raise ValueError(
+            f"Expected 2D array, got {'1D' if array.ndim else 'scalar'} array instead. "
+            f"Reshape your data: {name}.reshape(-1, 1) is a column, {name}.reshape(1, -1) a row."
+        )
+    return array
+
+
+def _number_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    if dtype.kind in "biu":
+        return np.promote_types(dtype, dtype if dtype.kind == "i" else np.uint8)
+    return dtype.newbyteorder("=") if dtype.kind == "f" and dtype.itemsize <= 8 else FLOAT64
+
+
+def _not_real(table: Table) -> Exception:
+    index = next(i for i, part in enumerate(table.parts) if part.dtype.kind in "cmM")
+    column = table.describe(sum(part.shape[1] for part in table.parts[:index]))
+    dtype = table.parts[index].dtype
+    if dtype.kind == "c":
+        return ValueError(f"Complex data not supported. {column} has dtype {dtype}.")
+    return TypeError(
+        f"{column} cannot be scaled: it has dtype {dtype}. Convert it to numbers in a fixed unit."
+    )
+
+
+def _is_column_major(part: Array | Column) -> bool:
+    if isinstance(part, Column):
+        return True
+    down, across = part.strides
+    return 0 < abs(down) < abs(across)

@@ -1,0 +1,82 @@
+"""Scales each fold by the range of its training rows alone."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any, Protocol
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array, clean
+from foldwise._inputs.tables import as_table
+from foldwise._kernels import ranges
+from foldwise._scaling.bounds import finite_bounds, merged
+from foldwise._scaling.mapping import Limits, as_limits, map_rows
+from foldwise._scaling.span import ColumnRange, check_width, from_bounds, plan_of
+
+
+class FoldsLike(Protocol):
+    """What scaling needs of `Folds`."""
+
+    @property
+    def ids(self) -> Array: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, fold: int, /) -> tuple[Array, Array]: ...
+
+
+def scaled_folds(
+    X: Any, folds: FoldsLike, *, feature_range: Limits = (0, 1)
+) -> Iterator[tuple[Array, Array]]:
+    """Yield `(X_train, X_test)` for each fold, both scaled by the range of its training rows.
+
+    No test row influences a range, so test values can fall outside `feature_range`. The call
+    itself checks `X` and finds every range in one pass. A fold's arrays are made when it is
+    reached, with their rows in the order of `folds[i]`.
+
+    Parameters
+    ----------
+    X : array-like or data frame of shape (n_rows, n_columns)
+    folds : Folds
+        From `assign_folds`.
+    feature_range : (low, high), default=(0, 1)
+    """
+    limits = as_limits(feature_range)
+    if not hasattr(folds, "ids"):
+        raise TypeError(f"folds must be a Folds, as assign_folds returns, got {type(folds)}.")
+    table = as_table(X, "X")
+    spans = training_ranges(table, folds.ids, len(folds))
+
+    def scaled(fold: int) -> tuple[Array, Array]:
+        (train, test), plan = folds[fold], plan_of(spans[fold], limits)
+        return map_rows(table, plan, train), map_rows(table, plan, test)
+
+    return (scaled(fold) for fold in range(len(spans)))
+
+
+def training_ranges(X: Any, ids: Array, n_folds: int) -> list[ColumnRange]:
+    """For each fold, the range of the rows whose id is another's. `X` is read once."""
+    table = as_table(X, "X")
+    if len(ids) != table.shape[0]:
+        raise ValueError(f"X has {table.shape[0]} rows, but the folds cover {len(ids)}.")
+    ids = clean(ids, None if ids.dtype in (np.uint8, np.uint16) else np.uint32)
+    by_fold, nothing = finite_bounds(table, ids, n_folds), ranges.empty(table.shape[1])
+    before = accumulate(by_fold[:-1], merged, initial=nothing)
+    after = list(accumulate(by_fold[:0:-1], merged, initial=nothing))
+    return [
+        from_bounds(merged(left, right), table.dtype)
+        for left, right in zip(before, reversed(after), strict=True)
+    ]
+
+
+def range_of_rows(X: Any, rows: Array) -> ColumnRange:
+    """The range of `X[rows]`, for training rows that are not all of the other folds."""
+    table = as_table(X, "X")
+    is_chosen = np.zeros(table.shape[0], np.uint8)
+    is_chosen[rows] = 1
+    return training_ranges(table, is_chosen, 2)[0]
+
+
+def scale_rows(X: Any, rows: Array, span: ColumnRange, feature_range: Limits = (0, 1)) -> Array:
+    """`span.scale(X[rows])`, without the copy in between. No index may be negative."""
+    table = as_table(X, "X")
+    check_width(table, span)
+    return map_rows(table, plan_of(span, as_limits(feature_range)), rows)

@@ -1,0 +1,147 @@
+"""Runs a plan of the `scale` kernel over a table, into a new array or the caller's."""
+
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from foldwise._inputs.arrays import Array, clean
+from foldwise._inputs.frames import Column
+from foldwise._inputs.numbers import is_readable
+from foldwise._inputs.tables import FLOAT_DTYPES, TILE_CELLS, Table, Tile, as_table
+from foldwise._kernels import scale
+from foldwise._scaling.bounds import finite_bounds
+
+Limits = tuple[float, float]
+
+# By item size: a range below this, both in itself and relative to its ends, is rounding noise.
+NOISE = {dtype.itemsize: 10 * float(np.finfo(dtype).eps) for dtype in FLOAT_DTYPES}
+
+
+def as_limits(feature_range: Any) -> Limits:
+    try:
+        low, high = feature_range
+        finite = isfinite(low) and isfinite(high)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"feature_range must be two numbers, got {feature_range!r}.") from None
+    if not finite:
+        raise ValueError(f"feature_range must be finite, got {feature_range!r}.")
+    low, high = float(low), float(high)
+    if low >= high:
+        raise ValueError(
+            "Minimum of desired feature range must be smaller than maximum, "
+            f"but feature_range is {feature_range!r}."
+        )
+    return low, high
+
+
+def map_to_new(
+    table: Table, plan: Array, clip: Limits | None = None, dtype: np.dtype[Any] | None = None
+) -> Array:
+    """The mapped table, in a new array with the table's memory order."""
+    if dtype is None:
+        dtype = table.float_dtype
+    matrix = table.matrix
+    if matrix is not None and matrix.size <= TILE_CELLS and dtype.itemsize > 2:
+        out = np.empty_like(matrix, dtype)
+        if scale.apply(matrix, plan, out, clip):
+            finite_bounds(table)
+        return out
+    out = np.empty(table.shape, dtype, "F" if table.is_column_major() else "C")
+    return _map_tiles(table, plan, clip, out)
+
+
+def map_rows(table: Table, plan: Array, rows: Array) -> Array:
+    """These rows of the table, gathered and mapped in one step."""
+    order: Any = "F" if table.is_column_major() else "C"
+    out = np.empty((len(rows), table.shape[1]), table.float_dtype, order)
+    return _map_tiles(table, plan, None, out, clean(rows, np.int64))
+
+
+def map_into(table: Table, plan: Array, clip: Limits | None, out: Array) -> Array:
+    """Write the mapped table to `out`, which may overlap it. A failure writes nothing."""
+    if not _can_stream(table, out):
+        out[...] = map_to_new(table, plan, clip, out.dtype.newbyteorder("="))
+        return out
+    finite_bounds(table)
+    _map_tiles(table, plan, clip, np.asarray(out))
+    return out
+
+
+def transposed(table: Table) -> Table:
+    """The table with its rows as columns. Only a frame of several parts is copied."""
+    arrays = [part for part in table.parts if not isinstance(part, Column)]
+    if len(arrays) == len(table.parts) and (len(arrays) == 1 or table.dtype.kind in "iu"):
+        matrix = arrays[0] if len(arrays) == 1 else np.hstack(arrays)
+    else:
+        width = table.shape[1]
+        matrix = map_to_new(table, scale.linear_plan(np.ones(width), np.zeros(width)))
+    flipped = as_table(matrix.T, f"{table.name}.T", allow_times=True)
+    flipped.float_dtype = table.float_dtype
+    flipped.source = table.source if isinstance(table.source, np.ndarray) else None
+    return flipped
+
+
+def as_result_dtype(dtype: DTypeLike) -> np.dtype[Any]:
+    if np.dtype(dtype) not in FLOAT_DTYPES:
+        raise TypeError(f"dtype must be float16, float32 or float64, got {np.dtype(dtype)}.")
+    return np.dtype(dtype)
+
+
+def check_out(out: object, table: Table, dtype: DTypeLike | None) -> None:
+    if not isinstance(out, np.ndarray) or np.ma.isMaskedArray(out):
+        raise TypeError(f"out must be a NumPy array without a mask, got {type(out).__name__}.")
+    if out.dtype.kind != "f" or out.itemsize > 8:
+        raise TypeError(f"out must hold float16, float32 or float64, got {out.dtype}.")
+    if dtype is not None and np.dtype(dtype) != out.dtype:
+        raise TypeError(f"out holds {out.dtype}, but dtype is {np.dtype(dtype)}.")
+    if out.shape != table.shape:
+        raise ValueError(f"out has shape {out.shape}, but {table.name} has shape {table.shape}.")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only.")
+
+
+def _can_stream(table: Table, out: Array) -> bool:
+    """Whether writing a cell of `out` leaves every other cell, of it and of the table, alone."""
+    (near, count), (far, _) = sorted(zip(map(abs, out.strides), out.shape, strict=True))
+    if not out.flags.forc and (near < out.itemsize or (min(out.shape) > 1 and near * count > far)):
+        return False
+    for part in table.parts:
+        if isinstance(part, Column):  # Its memory cannot be inspected.
+            continue
+        if np.may_share_memory(part, out):
+            layouts = {(a.ctypes.data, a.shape, a.strides, a.itemsize) for a in (part, out)}
+            return len(table.parts) == len(layouts) == 1
+    return True
+
+
+def _map_tiles(
+    table: Table, plan: Array, clip: Limits | None, out: Array, rows: Array | None = None
+) -> Array:
+    is_direct = is_readable(out)
+
+    def fill(tile: Tile) -> None:
+        columns = slice(tile.first, tile.first + tile.part.shape[1])
+        target = out[tile.rows, columns]
+        block, picks = _read(table, tile, rows)
+        result = target if is_direct else np.empty_like(target, np.float64)
+        if scale.apply(block, plan[columns], result, clip, picks):
+            finite_bounds(table)
+        if not is_direct:
+            with np.errstate(all="ignore"):  # As in the kernel, whichever thread this is.
+                target[...] = result
+
+    # A Column converts a run of rows, and scattered rows could span all of it in every tile.
+    whole_columns = rows is not None and any(isinstance(part, Column) for part in table.parts)
+    table.for_tiles(fill, len(out), copies=not is_direct, height=len(out) if whole_columns else 1)
+    return out
+
+
+def _read(table: Table, tile: Tile, rows: Array | None) -> tuple[Array, Array | None]:
+    """The tile's block, and the rows that the kernel is to gather from it, if any."""
+    if rows is None:
+        return table.read(tile, tile.rows), None
+    if isinstance(tile.part, Column) or is_readable(tile.part):
+        return table.read(tile, slice(None)), rows[tile.rows]
+    return table.read(tile, rows[tile.rows]), None

@@ -1,0 +1,241 @@
+"""The minimum and maximum of each column, as a value that merges and scales."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from foldwise._inputs.arrays import Array
+from foldwise._inputs.tables import FLOAT64, Table, as_numbers, as_table
+from foldwise._kernels import ranges, scale
+from foldwise._scaling.bounds import HIGH, LOW, finite_bounds, merged
+from foldwise._scaling.mapping import (
+    NOISE,
+    Limits,
+    as_limits,
+    as_result_dtype,
+    check_out,
+    map_into,
+    map_to_new,
+)
+
+
+class ColumnRange:
+    """The minimum and maximum of each column of a table. `column_range` finds one.
+
+    `left | right` is the range of both tables' rows. Integers stay exact, however large, and
+    ranges with the same bounds are equal.
+
+    Parameters
+    ----------
+    min, max : array-like of shape (n_columns,)
+        Known bounds. Both are NaN for a column without values.
+    dtype : dtype, optional
+        The type of the data, by default that of the bounds. Its precision decides which
+        columns differ only by rounding noise, and so count as constant.
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> span = fw.ColumnRange([0, 10], [4, 20]) | fw.column_range([[8, 15]])
+    >>> span.scale([[2, 20]]).tolist()
+    [[0.25, 1.0]]
+    """
+
+    __module__ = "foldwise"
+    __slots__ = ("_bounds", "_dtype")
+    _bounds: Array
+    _dtype: np.dtype[Any]
+
+    def __init__(self, min: ArrayLike, max: ArrayLike, dtype: DTypeLike | None = None) -> None:
+        lows, highs = _one_row(min, "min"), _one_row(max, "max")
+        if lows.shape != highs.shape:
+            raise ValueError(f"min has {lows.shape[1]} columns, but max has {highs.shape[1]}.")
+        low_bounds, high_bounds = finite_bounds(lows), finite_bounds(highs)
+        bounds = np.hstack([low_bounds[:, :HIGH], high_bounds[:, HIGH:]])
+        disordered = (bounds != merged(low_bounds, high_bounds)).any(axis=1)
+        if disordered.any():
+            raise ValueError(
+                f"min must not exceed max, and neither may be NaN alone, as in column "
+                f"{disordered.argmax()}."
+            )
+        dtype = np.result_type(lows.dtype, highs.dtype) if dtype is None else np.dtype(dtype)
+        _check_holds(dtype, bounds)
+        _fill(self, bounds, dtype)
+
+    @property
+    def min(self) -> Array:
+        """Each column's minimum, in the data's dtype. NaN marks a column without values."""
+        return self._end(LOW)
+
+    @property
+    def max(self) -> Array:
+        """Each column's maximum, in the data's dtype. NaN marks a column without values."""
+        return self._end(HIGH)
+
+    def scale(
+        self,
+        X: Any,
+        *,
+        feature_range: Limits = (0, 1),
+        clip: bool = False,
+        dtype: DTypeLike | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """Map each column's minimum and maximum exactly on to the ends of `feature_range`.
+
+        A constant column is shifted to the lower end. Missing values come out as NaN, and an
+        infinity is refused.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_rows, n_columns)
+            Its columns are matched by position.
+        feature_range : (low, high), default=(0, 1)
+        clip : bool, default=False
+            Move results that fall outside `feature_range` to its nearer end.
+        dtype : {float16, float32, float64}, optional
+            The result's. By default floats keep their type, and the rest becomes float64.
+        out : ndarray of X's shape, optional
+            Receives the result, and may be `X` itself. A call that fails does not write to it.
+        """
+        limits = as_limits(feature_range)
+        return self._map(X, plan_of(self, limits), limits if clip else None, dtype, out)
+
+    def unscale(
+        self,
+        X: Any,
+        *,
+        feature_range: Limits = (0, 1),
+        dtype: DTypeLike | None = None,
+        out: Array | None = None,
+    ) -> Array:
+        """Map `feature_range` back to the data's units. The parameters are those of `scale`."""
+        return self._map(X, plan_of(self, as_limits(feature_range), inverse=True), None, dtype, out)
+
+    def __or__(self, other: "ColumnRange") -> "ColumnRange":
+        if not isinstance(other, ColumnRange):
+            return NotImplemented
+        if len(self._bounds) != len(other._bounds):
+            raise ValueError(
+                f"Cannot merge the ranges of {len(self._bounds)} and {len(other._bounds)} columns."
+            )
+        # The dtype of a table without values is often a guess.
+        for kept, dropped in (self, other), (other, self):
+            if ranges.survey(dropped._bounds)[1] == len(dropped._bounds):
+                return kept
+        dtype = np.promote_types(self._dtype, other._dtype)
+        return from_bounds(merged(self._bounds, other._bounds), dtype)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ColumnRange):
+            return NotImplemented
+        return np.array_equal(self._bounds, other._bounds)
+
+    def __hash__(self) -> int:
+        return hash(self._bounds[:, [LOW, HIGH]].tobytes())
+
+    def __repr__(self) -> str:
+        low, high = (np.array2string(end, separator=", ") for end in (self.min, self.max))
+        return f"ColumnRange(min={low}, max={high})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        ends = _exact(self._bounds, LOW), _exact(self._bounds, HIGH)
+        return ColumnRange, (*ends, self._dtype.name)
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError("A ColumnRange cannot be changed.")
+
+    __delattr__ = __setattr__
+
+    def _end(self, end: int) -> Array:
+        heads = self._bounds[:, end]
+        is_empty = np.isinf(heads)
+        if self._dtype.kind == "f":
+            values = np.where(is_empty, np.nan, heads).astype(self._dtype)
+        else:
+            values = np.array(_exact(self._bounds, end), FLOAT64 if is_empty.any() else self._dtype)
+        values.flags.writeable = False
+        return values
+
+    def _map(
+        self, X: Any, plan: Array, clip: Limits | None, dtype: DTypeLike | None, out: Array | None
+    ) -> Array:
+        table = as_table(X, "X")
+        check_width(table, self)
+        if out is None:
+            return map_to_new(table, plan, clip, None if dtype is None else as_result_dtype(dtype))
+        check_out(out, table, dtype)
+        return map_into(table, plan, clip, out)
+
+
+def column_range(X: Any) -> ColumnRange:
+    """Find the minimum and maximum of each column, in one pass and without copying `X`.
+
+    NaN, nulls and masked entries are skipped. A column without values has NaN bounds, which any
+    other bounds replace in a merge, so a batch may have no rows. An infinity, or a column that
+    does not hold numbers, is refused by name.
+
+    Parameters
+    ----------
+    X : array-like or data frame of shape (n_rows, n_columns)
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> fw.column_range([[1.0, 50.0], [3.0, None], [2.0, 10.0]])
+    ColumnRange(min=[ 1., 10.], max=[ 3., 50.])
+    """
+    table = as_table(X, "X")
+    return from_bounds(finite_bounds(table), table.dtype)
+
+
+def from_bounds(bounds: Array, dtype: np.dtype[Any]) -> ColumnRange:
+    return _fill(object.__new__(ColumnRange), bounds, dtype)
+
+
+def plan_of(span: ColumnRange, limits: Limits, *, inverse: bool = False) -> Array:
+    noise = NOISE[span._dtype.itemsize] if span._dtype.kind == "f" else 0.0
+    return scale.plan(span._bounds, noise, *limits, inverse)
+
+
+def check_width(table: Table, span: ColumnRange) -> None:
+    if table.shape[1] != len(span._bounds):
+        raise ValueError(
+            f"{table.name} has {table.shape[1]} columns, but the range has {len(span._bounds)}."
+        )
+
+
+def _fill(span: ColumnRange, bounds: Array, dtype: np.dtype[Any]) -> ColumnRange:
+    object.__setattr__(span, "_bounds", bounds)
+    object.__setattr__(span, "_dtype", dtype)
+    return span
+
+
+def _exact(bounds: Array, end: int) -> list[float]:
+    """One end of each column as a Python number."""
+    heads, tails = bounds[:, end], bounds[:, end + 1]
+    pairs = zip(np.where(np.isinf(heads), np.nan, heads).tolist(), tails.tolist(), strict=True)
+    return [int(head) + int(tail) if tail else head for head, tail in pairs]
+
+
+def _one_row(values: Any, name: str) -> Table:
+    row = as_numbers(values, name)
+    if row.ndim != 1:
+        raise ValueError(f"{name} must have one value for each column, got shape {row.shape}.")
+    return as_table(row[np.newaxis], name)
+
+
+def _check_holds(dtype: np.dtype[Any], bounds: Array) -> None:
+    if dtype.kind not in "iuf" or dtype.itemsize > 8 or not dtype.isnative:
+        raise TypeError(f"dtype must be an integer or float type of at most 64 bits, got {dtype}.")
+    if dtype.kind == "f":
+        heads = bounds[:, [LOW, HIGH]]
+        with np.errstate(over="ignore"):
+            holds = np.array_equal(heads.astype(dtype), heads)
+    else:
+        info = np.iinfo(dtype)
+        ends = [end for end in _exact(bounds, LOW) + _exact(bounds, HIGH) if end == end]
+        holds = all(info.min <= end <= info.max and end == int(end) for end in ends)
+    if not holds:
+        raise ValueError(f"dtype {dtype} cannot hold min and max exactly.")
