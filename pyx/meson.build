@@ -13,6 +13,10 @@ kernels = {
   'rank': true,
 
   # Splitting
+  'balance': true,
+  'folds': true,
+  'gather': false,
+  'shuffle': true,
 
   # Scaling
   'cells': false,

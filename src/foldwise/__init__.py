@@ -4,6 +4,7 @@ from foldwise._confusion.build import confusion, confusion_by
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._confusion.thresholds import confusion_at_thresholds
+from foldwise._folds import Folds, assign_folds, permutation, split
 from foldwise._scaling import ColumnRange, column_range, scaled_folds
 from foldwise._threads import threads
 
@@ -11,10 +12,14 @@ __all__ = [
     "ColumnRange",
     "ConfusionMatrix",
     "ConfusionStack",
+    "Folds",
+    "assign_folds",
     "column_range",
     "confusion",
     "confusion_at_thresholds",
     "confusion_by",
+    "permutation",
     "scaled_folds",
+    "split",
     "threads",
 ]

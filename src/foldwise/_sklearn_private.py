@@ -4,9 +4,13 @@ from typing import Any
 
 from sklearn import get_config
 from sklearn.utils._set_output import _wrap_data_with_container
+from functools import lru_cache
+from typing import Any
+
 from sklearn.utils.validation import _deprecate_positional_args as deprecate_positional_args
 
 __all__ = [
+    "default_test_size",
     "deprecate_positional_args",
     "enable_set_output",
     "forget_fit",
@@ -32,3 +36,27 @@ def wrap_output(transformer: Any, result: Any, X: Any) -> Any:
     ):
         return _wrap_data_with_container("transform", result, X, transformer)
     return result
+    "overrides_split_hooks",
+]
+
+# What a splitter's `split` calls, and a subclass may therefore have overridden.
+SPLIT_HOOKS = (
+    "_iter_test_masks",
+    "_iter_test_indices",
+    "_make_test_folds",
+    "_find_best_fold",
+    "_iter_indices",
+)
+
+
+@lru_cache(maxsize=64)
+def overrides_split_hooks(splitter: type, base: type) -> bool:
+    return any(
+        getattr(splitter, hook) is not getattr(base, hook)
+        for hook in SPLIT_HOOKS
+        if hasattr(base, hook)
+    )
+
+
+def default_test_size(splitter: Any) -> float:
+    return float(splitter._default_test_size)

@@ -1,0 +1,69 @@
+"""From one id per row to lists of rows."""
+
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from operator import sub
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise._folds.shuffling import check_row_limit
+from foldwise._inputs.arrays import Array
+from foldwise._inputs.encoding import Encoded
+from foldwise._kernels import folds as kernel
+from foldwise._threads import for_chunks
+
+Indices: TypeAlias = NDArray[np.int64]
+Split: TypeAlias = tuple[Indices, Indices]
+
+GRAIN = 1 << 18
+
+
+def new_ids(n_rows: int, n_folds: int) -> Array:
+    check_row_limit(n_rows)
+    return np.empty(n_rows, np.uint8 if n_folds <= 256 else np.int32)
+
+
+def splits(ids: Array, n_folds: int) -> Iterator[Split]:
+    for fold in range(n_folds):
+        yield train_and_test(ids, fold)
+
+
+def train_and_test(ids: Array, fold: int) -> Split:
+    train, test = rows_in(ids, fold, (True, False))
+    return train, test
+
+
+def rows_in(ids: Array, fold: int, sides: tuple[bool, ...] = (False,)) -> list[Indices]:
+    """For each of `sides`, the rows outside `fold` if it is true, and else those inside."""
+    n_rows = len(ids)
+    if n_rows < 2 * GRAIN:
+        n_inside, lists = kernel.count(ids, fold), []
+        for outside in sides:
+            lists.append(np.empty(n_rows - n_inside if outside else n_inside, np.int64))
+            kernel.select(ids, fold, outside, 0, lists[-1])
+        return lists
+
+    # Each chunk is several huge pages of output, so that threads seldom wait for the same one.
+    n_chunks = max(2, n_rows // (4 * GRAIN) & ~1)
+    edges = [n_rows * chunk // n_chunks for chunk in range(n_chunks + 1)]
+    inside = [0, *accumulate(kernel.count(ids[a:b], fold) for a, b in pairwise(edges))]
+    offsets = [list(map(sub, edges, inside)) if outside else inside for outside in sides]
+    lists = [np.empty(offset[-1], np.int64) for offset in offsets]
+
+    def select_chunks(first: int, last: int) -> None:
+        start, stop = edges[first], edges[last]
+        for outside, offset, rows in zip(sides, offsets, lists, strict=True):
+            kernel.select(ids[start:stop], fold, outside, start, rows[offset[first] : offset[last]])
+
+    for_chunks(select_chunks, n_chunks, 1)
+    return lists
+
+
+def rows_by_class(column: Encoded) -> Array:
+    """The rows of the first class in order, then those of the second, and so on, as uint32."""
+    check_row_limit(len(column.codes))
+    rows = np.empty(len(column.codes), np.uint32)
+    kernel.sort_rows(column.codes, column.counts.cumsum() - column.counts, rows)
+    return rows

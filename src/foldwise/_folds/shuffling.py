@@ -1,0 +1,108 @@
+"""NumPy's shuffles, with one thread drawing swaps while another applies those drawn before."""
+
+from collections.abc import Iterator
+from operator import index
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from foldwise._inputs.arrays import Array
+from foldwise._inputs.seeds import Seed, as_stream
+from foldwise._kernels import shuffle as kernel
+from foldwise._threads import for_chunks
+
+MAX_ROWS = 2**32 - 1
+GRAIN = 1 << 18
+
+
+def permutation(n: int, random_state: Seed = None) -> NDArray[np.int64]:
+    """The numbers 0 to `n - 1` in random order.
+
+    An integer seed gives the order of `np.random.RandomState(seed).permutation(n)`. A RandomState
+    or Generator gives that of its own `permutation`, and ends in the same state. `n` < 2**32.
+
+    >>> import foldwise as fw
+    >>> fw.permutation(5, random_state=0)
+    array([2, 0, 1, 3, 4])
+    """
+    return as_indices(shuffled_rows(as_count(n, "n", 0), as_stream(random_state)))
+
+
+def as_count(value: Any, name: str, least: int) -> int:
+    try:
+        count = index(value)
+    except TypeError:
+        got = type(value).__name__
+        raise TypeError(f"{name} must be a whole number, got a {got}.") from None
+    if count < least:
+        raise ValueError(f"{name} must be at least {least}, got {count}.")
+    return count
+
+
+def check_row_limit(n_rows: int) -> None:
+    if n_rows > MAX_ROWS:
+        raise ValueError(f"At most {MAX_ROWS:,} rows can be split, got {n_rows:,}.")
+
+
+def shuffled_rows(n_rows: int, stream: kernel.Stream) -> Array:
+    """A permutation as uint32, of which the caches hold twice as much as of int64."""
+    check_row_limit(n_rows)
+    rows = np.arange(n_rows, dtype=np.uint32)
+    shuffle(rows, stream)
+    return rows
+
+
+def as_indices(rows: Array) -> NDArray[np.int64]:
+    return copied(rows, np.int64)
+
+
+def copied(rows: Array, dtype: DTypeLike) -> Array:
+    if rows.size < 2 * GRAIN:
+        return rows.astype(dtype, order="C")
+    out, grain = np.empty(rows.shape, dtype), 1 + GRAIN // rows[:1].size
+    for_chunks(lambda start, stop: np.copyto(out[start:stop], rows[start:stop]), len(rows), grain)
+    return out
+
+
+def shuffle(items: Array, stream: kernel.Stream, lengths: Array | None = None) -> None:
+    """Shuffle `items` in place or, given their `lengths`, each run of them in turn."""
+    if len(items) < GRAIN * (2 if lengths is None else max(len(lengths), 2)):
+        stream.shuffle(items, lengths)
+        return
+    runs = [items] if lengths is None else np.split(items, lengths.cumsum()[:-1])
+    steps = [(run, low, high) for run in runs for low, high in _spans(1, len(run))]
+    remaining = iter(steps)
+    drawing, swapping = Lock(), Lock()
+
+    def take_step(start: int, stop: int) -> None:
+        for _ in range(start, stop):
+            with drawing:
+                run, low, high = next(remaining)
+                targets = np.empty(high - low, np.uint32)
+                stream.draw(low, targets)
+                swapping.acquire()  # Taken before the next draw starts, so swaps keep their order.
+            try:
+                kernel.swap(run, low, targets)
+            finally:
+                swapping.release()
+
+    for_chunks(take_step, len(steps), 1)
+
+
+def unshuffle(ids: Array, n_alike: int, stream: kernel.Stream) -> None:
+    """Turn ids by position in a permutation into ids by row, without building the permutation.
+
+    The first `n_alike` ids are equal, so swaps among them are drawn but need not be undone.
+    """
+    targets = np.empty(len(ids), np.uint32)
+    for low, high in _spans(1, len(ids), 16 * GRAIN):
+        stream.draw(low, targets[low:high])
+    kernel.unswap(ids, n_alike, targets[n_alike:])
+
+
+def _spans(start: int, stop: int, size: int = GRAIN) -> Iterator[tuple[int, int]]:
+    """Pieces of `range(start, stop)`, from the last to the first."""
+    for high in range(stop, start, -size):
+        yield max(high - size, start), high

@@ -1,0 +1,83 @@
+"""Chosen rows of any container, in a container of the same kind."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from foldwise._folds.shuffling import copied
+from foldwise._inputs.arrays import Array, check_same_length, is_instance, is_sparse
+from foldwise._kernels import gather
+from foldwise._threads import for_chunks
+
+GRAIN_BYTES = 1 << 22
+CACHE_LINE = 64
+
+
+def shared_length(arrays: tuple[Any, ...], **others: Any) -> int:
+    if not arrays:
+        raise ValueError("At least one array required as input.")
+    named = {f"arrays[{position}]": array for position, array in enumerate(arrays)}
+    if arrays[0] is None:
+        raise TypeError("Expected sequence or array-like for arrays[0], got None.")
+    return check_same_length(**named, **others)
+
+
+def take_parts(arrays: tuple[Any, ...], parts: Sequence[Array | range]) -> list[Any]:
+    """Each array's parts in turn. A part is a range, or a uint32 array of distinct rows."""
+    return [take_rows(data, rows) for data in map(_indexable, arrays) for rows in parts]
+
+
+def take_rows(data: Any, rows: Array | range) -> Any:
+    if isinstance(rows, range):
+        if type(data) is np.ndarray:
+            return copied(data[rows.start : rows.stop], data.dtype)
+        if type(data) is list:
+            return data[rows.start : rows.stop]
+        rows = np.arange(rows.start, rows.stop, dtype=np.uint32)
+    if type(data) in (np.ndarray, np.memmap):
+        return _take_from_array(np.asarray(data), rows)
+    if type(data) is list:
+        return gather.take_items(data, rows)
+    if is_instance(data, "polars", "DataFrame", "Series"):
+        return data[rows]
+    if hasattr(data, "iloc") or is_instance(
+        data, "pyarrow", "Array", "ChunkedArray", "Table", "RecordBatch"
+    ):
+        return data.take(rows.astype(np.int64))
+    if hasattr(data, "shape"):
+        return data[rows.astype(np.int64)]
+    return [data[row] for row in rows.tolist()]
+
+
+def _indexable(data: Any) -> Any:
+    if data is None:
+        raise TypeError("None has no rows to split. Leave it out of the arrays.")
+    if is_sparse(data):
+        return data.tocsr()
+    if type(data) in (tuple, range):
+        return list(data)
+    return data if hasattr(data, "__getitem__") or hasattr(data, "iloc") else np.array(data)
+
+
+def _take_from_array(array: Array, rows: Array) -> Array:
+    has_references = array.dtype.hasobject
+    if (has_references and array.dtype.kind != "O") or not array.size:
+        return array[rows]
+    if array.ndim > 2 and not array[0].flags.c_contiguous:
+        return array[rows]
+    result = np.empty((len(rows), *array.shape[1:]), array.dtype)
+    source, out = array, result
+    if array.ndim > 2:
+        source, out = array.reshape(len(array), -1), result.reshape(len(rows), array[0].size)
+    grain = 1 + GRAIN_BYTES // max(array.nbytes // len(array), CACHE_LINE // 2)
+
+    if has_references:  # Counting references needs the interpreter's lock.
+        gather.take(source, rows, out)
+    elif source.ndim == 1 or source.shape[1] == 1 or source.strides[1] == source.itemsize:
+        for_chunks(lambda a, b: gather.take(source, rows[a:b], out[a:b]), len(rows), grain)
+    else:  # A row's items lie far apart, so it is the source that must be read in order.
+        places = np.full(len(source), len(rows), np.uint32)
+        places[rows] = np.arange(len(rows), dtype=np.uint32)
+        for_chunks(lambda a, b: gather.put(source[a:b], places[a:b], out), len(source), grain)
+    return result

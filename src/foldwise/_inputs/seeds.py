@@ -1,0 +1,46 @@
+"""Every form of `random_state`: None, an integer, a RandomState or a Generator."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from foldwise._kernels import shuffle
+
+Seed: TypeAlias = "int | np.integer | np.random.RandomState | np.random.Generator | None"
+
+
+def is_seed(random_state: object) -> bool:
+    if isinstance(random_state, int | np.integer):
+        return 0 <= int(random_state) < 2**32
+    return random_state is None or isinstance(
+        random_state, np.random.RandomState | np.random.Generator
+    )
+
+
+def as_generator(random_state: Seed) -> "np.random.Generator":
+    """A Generator that advances the one passed or, for None, what `np.random.seed` seeds."""
+    return np.random.default_rng(_source(random_state))
+
+
+def as_stream(random_state: "Seed | shuffle.Stream") -> shuffle.Stream:
+    """What the kernels shuffle with. An integer gives the draws of `RandomState(integer)`."""
+    if isinstance(random_state, shuffle.Stream):
+        return random_state
+    return shuffle.Stream(_source(random_state))
+
+
+def _source(random_state: object) -> "int | np.random.BitGenerator":
+    if isinstance(random_state, int | np.integer):
+        if not is_seed(random_state):
+            raise ValueError(
+                f"Seed must be between 0 and 2**32 - 1, but random_state is {random_state}."
+            )
+        return int(random_state)
+    if random_state is None or random_state is np.random:
+        return np.random.get_bit_generator()
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return np.random.default_rng(random_state).bit_generator
+    raise ValueError(
+        f"{random_state!r} cannot be used to seed a shuffle: random_state must be None, an "
+        "integer, a numpy.random.RandomState or a numpy.random.Generator."
+    )

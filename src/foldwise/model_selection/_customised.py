@@ -1,0 +1,29 @@
+"""Sends a split to scikit-learn's own code when that is what the caller has asked for."""
+
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from foldwise._delegate import ARRAY_API, hand_over, wants_array_api
+from foldwise._folds.indices import Split
+from foldwise._sklearn_private import overrides_split_hooks
+
+Method = TypeVar("Method", bound=Callable[..., Iterator[Split]])
+
+
+def unless_customised(base: Any) -> Callable[[Method], Method]:
+    """Use `base.split` for array API input, and for subclasses that override what it calls."""
+    theirs = base.split
+
+    def decorate(ours: Method) -> Method:
+        @wraps(ours)
+        def split(self: Any, *args: Any, **kwargs: Any) -> Any:
+            if overrides_split_hooks(type(self), base):
+                return hand_over(theirs, "a subclass overrides a step", self, *args, **kwargs)
+            if wants_array_api(*args, *kwargs.values()):
+                return hand_over(theirs, ARRAY_API, self, *args, **kwargs)
+            return ours(self, *args, **kwargs)
+
+        return cast(Method, split)
+
+    return decorate
