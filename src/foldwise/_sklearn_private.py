@@ -1,12 +1,10 @@
 """Every private name of another library that foldwise relies on, so that a move breaks one file."""
 
+from functools import lru_cache
 from typing import Any
 
 from sklearn import get_config
 from sklearn.utils._set_output import _wrap_data_with_container
-from functools import lru_cache
-from typing import Any
-
 from sklearn.utils.validation import _deprecate_positional_args as deprecate_positional_args
 
 __all__ = [
@@ -14,6 +12,7 @@ __all__ = [
     "deprecate_positional_args",
     "enable_set_output",
     "forget_fit",
+    "overrides_split_hooks",
     "wrap_output",
 ]
 
@@ -36,8 +35,7 @@ def wrap_output(transformer: Any, result: Any, X: Any) -> Any:
     ):
         return _wrap_data_with_container("transform", result, X, transformer)
     return result
-    "overrides_split_hooks",
-]
+
 
 # What a splitter's `split` calls, and a subclass may therefore have overridden.
 SPLIT_HOOKS = (
