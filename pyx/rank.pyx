@@ -9,10 +9,14 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from arrays cimport (
-    BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64, Kind, kind_of, readable, writable
+    BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64,
+    Kind, kind_of, prefetch, readable, writable,
 )
 
 cnp.import_array()
+
+cdef enum:
+    LOOK_AHEAD = 32
 
 ctypedef fused word:
     uint32_t
@@ -120,6 +124,79 @@ def pack(
             fits = pack_rows(<const uint32_t*>source, <uint32_t*>target, job)
         else:
             fits = pack_rows(<const uint64_t*>source, <uint64_t*>target, job)
+    return fits
+
+
+def tag(
+    cnp.ndarray words not None,
+    uint64_t low,
+    unsigned int lost_bits,
+    unsigned int row_bits,
+    uint64_t first_row,
+    cnp.ndarray tags not None,
+):
+    """Write each score's distance from `low`, less its `lost_bits`, above its row number."""
+    cdef Kind kind = word_kind(words)
+    cdef Py_ssize_t row, n = cnp.PyArray_SIZE(words)
+    cdef const void* data = readable(words, kind, n)
+    cdef uint64_t* out = <uint64_t*>writable(tags, UINT64, n)
+    cdef uint64_t code
+    if lost_bits > 63 or row_bits > 63:
+        raise ValueError("the kernel needs shifts within 64 bits")
+    with nogil:
+        for row in range(n):
+            code = (<const uint32_t*>data)[row] if kind == UINT32 else (<const uint64_t*>data)[row]
+            out[row] = ((code >> 1) - low) >> lost_bits << row_bits | (first_row + row)
+
+
+cdef struct Fetching:
+    Py_ssize_t n_tags
+    uint64_t n_rows, row_mask
+    const uint64_t* tags
+    const uint64_t* weights
+    uint64_t* fetched_weights
+
+
+cdef bint fetch_rows(const word* words, word* fetched, Fetching job) noexcept nogil:
+    cdef Py_ssize_t slot
+    cdef uint64_t row, coming
+    for slot in range(job.n_tags):
+        row = job.tags[slot] & job.row_mask
+        coming = job.tags[min(slot + <Py_ssize_t>LOOK_AHEAD, job.n_tags - 1)] & job.row_mask
+        if row >= job.n_rows or coming >= job.n_rows:
+            return False
+        prefetch(words + coming)
+        prefetch(job.weights + coming)
+        fetched[slot], job.fetched_weights[slot] = words[row], job.weights[row]
+    return True
+
+
+def fetch(
+    cnp.ndarray tags not None,
+    unsigned int row_bits,
+    cnp.ndarray words not None,
+    cnp.ndarray weights not None,
+    cnp.ndarray fetched_words not None,
+    cnp.ndarray fetched_weights not None,
+):
+    """Copy the word and weight of each tag's row. False if a tag names no row."""
+    cdef Kind kind = word_kind(words), counted = count_kind(weights)
+    cdef Fetching job
+    cdef bint fits
+    if row_bits > 63:
+        raise ValueError("the kernel needs shifts within 64 bits")
+    job.n_tags, job.n_rows = cnp.PyArray_SIZE(tags), cnp.PyArray_SIZE(words)
+    job.row_mask = (<uint64_t>1 << row_bits) - 1
+    job.tags = <const uint64_t*>readable(tags, UINT64, job.n_tags)
+    job.weights = <const uint64_t*>readable(weights, counted, job.n_rows)
+    job.fetched_weights = <uint64_t*>writable(fetched_weights, counted, job.n_tags)
+    cdef const void* source = readable(words, kind, job.n_rows)
+    cdef void* target = writable(fetched_words, kind, job.n_tags)
+    with nogil:
+        if kind == UINT32:
+            fits = fetch_rows(<const uint32_t*>source, <uint32_t*>target, job)
+        else:
+            fits = fetch_rows(<const uint64_t*>source, <uint64_t*>target, job)
     return fits
 
 

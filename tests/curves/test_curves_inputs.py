@@ -153,11 +153,12 @@ def test_warnings_point_at_the_caller():
 
 def large_scores(kind, rng, n_rows):
     logits = rng.normal(0.3, 1, n_rows)
+    near_one = 1 - 2.0**-53 * rng.integers(0, 2**17, n_rows)
     return {
         "float32": logits.astype(np.float32),
         "below zero": -np.exp(logits),
         "tied": logits.round(1),
-        "crowded": np.sign(logits) * (1 - 2.0**-53 * rng.integers(0, 2**17, n_rows)),
+        "crowded": np.where(abs(logits) > 1, np.sign(logits) * near_one, logits),
     }[kind]
 
 

@@ -62,3 +62,16 @@ def test_accumulate_stays_within_its_output(n_thresholds):
     fits = rank.accumulate(words, None, False, np.empty(n_thresholds), fps, tps)
     assert fits == (n_thresholds == 3)
     assert not totals[:, n_thresholds + 1 :].any()
+
+
+@pytest.mark.parametrize(("rows", "fits"), [([2, 0, 1], True), ([2, 3, 1], False)])
+def test_fetch_checks_each_row(rows, fits):
+    words, weights = np.arange(3, dtype=np.uint32), np.ones(3)
+    tags = np.array(rows, np.uint64)
+    assert rank.fetch(tags, 2, words, weights, words.copy(), weights.copy()) == fits
+
+
+@pytest.mark.parametrize(("row_bits", "n_tags"), [(64, 3), (2, 2)])
+def test_tag_refuses(row_bits, n_tags):
+    with pytest.raises(ValueError, match="the kernel"):
+        rank.tag(np.ones(3, np.uint64), 0, 0, row_bits, 0, np.empty(n_tags, np.uint64))

@@ -48,7 +48,7 @@ def det_points(counts: Sweep, drop_intermediate: bool) -> tuple[Array, Array, Ar
 def concordance(is_positive: Array, scores: Array) -> float:
     """The unweighted ROC area, as the exact share of pairs that the positive row wins."""
     ranking = rank(is_positive, scores, None)
-    upper, lower = ranking.words[: ranking.split], ranking.words[ranking.split :]
+    upper, lower = ranking.from_zero.words, ranking.below_zero.words
     n_rows, positives, half_wins = _merge_pairs(_count_pairs(upper), _count_pairs(lower))
     return half_wins / (2 * positives * (n_rows - positives))
 

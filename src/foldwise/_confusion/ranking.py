@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array, block, clean
+from foldwise._inputs.labels import Labels
 from foldwise._inputs.scores import sortable
 from foldwise._inputs.weights import sum_dtype
 from foldwise._kernels import rank as kernel
@@ -16,12 +17,18 @@ GRAIN = 200_000
 _SORT_GRAIN = 40_000
 
 
-class Ranking(NamedTuple):
-    """The kernel's words, sorted before and from `split`, where the scores below zero start."""
+class Side(NamedTuple):
+    """The sorted words of the rows on one side of zero, and their weights."""
 
     words: Array
     weights: Array | None
-    split: int
+
+
+class Ranking(NamedTuple):
+    """`restore` turns scores of `score_dtype` back into the caller's dtype."""
+
+    from_zero: Side
+    below_zero: Side
     score_dtype: np.dtype[np.generic]
     restore: Callable[[Array], Array]
 
@@ -30,15 +37,17 @@ def rank(is_positive: Array, scores: Array, weights: Array | None) -> Ranking:
     """Sort the rows, leaving out those of weight zero."""
     if weights is not None:
         weights = clean(weights, sum_dtype(weights))
-        if not (counts := weights != 0).all():
-            is_positive, scores, weights = is_positive[counts], scores[counts], weights[counts]
+        if np.count_nonzero(has_weight := weights != 0) < len(weights):
+            (rows,) = has_weight.nonzero()  # Three masks would each branch on every row.
+            is_positive, scores, weights = is_positive[rows], scores[rows], weights[rows]
     values, restore = sortable(scores)
     words, weights, split = _pack(is_positive, values, weights)
     if weights is None:
         _sort(words, split, thread_count())
-    else:
-        words, weights = _sort_with_weights(words, weights, split)
-    return Ranking(words, weights, split, values.dtype, restore)
+        return Ranking(Side(words[:split], None), Side(words[split:], None), values.dtype, restore)
+    from_zero = _sort_with_weights(words[:split], weights[:split])
+    below_zero = _sort_with_weights(words[split:], weights[split:])
+    return Ranking(from_zero, below_zero, values.dtype, restore)
 
 
 def _pack(
@@ -86,42 +95,37 @@ def _sort(words: Array, split: int, n_threads: int) -> None:
     for_chunks(lambda share, _: _sort(*shares[share]), 2, 1)
 
 
-def _sort_with_weights(words: Array, weights: Array, split: int) -> tuple[Array, Array]:
+def _sort_with_weights(words: Array, weights: Array) -> Side:
     """Sort tags, each the leading bits of a score and then a row number, and fetch their rows.
 
     Tied rows keep their order, so their weights always add up to the same bits.
     """
     n_rows = len(words)
+    if n_rows < 2:
+        return Side(words, weights)
+    low, high = (word >> 1 for word in Labels("y_score", words).bounds())
     row_bits = n_rows.bit_length()
-    row_mask = np.uint64((1 << row_bits) - 1)
-    spare_bits = 64 - 8 * words.itemsize
+    lost_bits = max((high - low).bit_length() + row_bits - 64, 0)
     tags = np.empty(n_rows, np.uint64)
     sorted_words, sorted_weights = np.empty_like(words), np.empty_like(weights)
 
     def tag(start: int, stop: int) -> None:
-        chunk = np.left_shift(words[start:stop], spare_bits, out=tags[start:stop], dtype=np.uint64)
-        chunk &= ~(row_mask | np.uint64(1 << spare_bits))
-        chunk |= np.arange(start, stop, dtype=np.uint64)
+        kernel.tag(words[start:stop], low, lost_bits, row_bits, start, tags[start:stop])
 
     def fetch(start: int, stop: int) -> None:
-        rows = (tags[start:stop] & row_mask).view(np.int64)
-        # Every row is in range. The default mode would write through a buffer.
-        words.take(rows, out=sorted_words[start:stop], mode="clip")
-        weights.take(rows, out=sorted_weights[start:stop], mode="clip")
+        out = sorted_words[start:stop], sorted_weights[start:stop]
+        kernel.fetch(tags[start:stop], row_bits, words, weights, *out)
 
     for_chunks(tag, n_rows, GRAIN)
-    _sort(tags, split, thread_count())
+    _sort(tags, 0, thread_count())
     for_chunks(fetch, n_rows, GRAIN // 4)
-    if row_bits > spare_bits + 1:
-        for side in slice(split), slice(split, None):
-            _settle(sorted_words[side], sorted_weights[side], tags[side], row_mask)
-    return sorted_words, sorted_weights
+    if lost_bits:
+        _settle(sorted_words, sorted_weights, tags, np.uint64((1 << row_bits) - 1))
+    return Side(sorted_words, sorted_weights)
 
 
 def _settle(words: Array, weights: Array, tags: Array, row_mask: np.uint64) -> None:
     """Finish the order within runs of scores so close that their tags could not tell them apart."""
-    if len(words) < 2:
-        return
 
     def find_unsettled(start: int, stop: int) -> list[Array]:
         codes = words[start : stop + 1] >> 1

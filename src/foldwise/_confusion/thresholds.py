@@ -84,8 +84,8 @@ def sweep(
     is_positive: Array, scores: Array, weights: Array | None, dtype: type = np.float64
 ) -> Sweep:
     ranking = rank(is_positive, scores, weights)
-    sides = slice(ranking.split), slice(ranking.split, None)
-    sizes = [kernel.distinct(ranking.words[side]) for side in sides]
+    sides = ranking.from_zero, ranking.below_zero
+    sizes = [kernel.distinct(side.words) for side in sides]
     thresholds = np.empty(sum(sizes), ranking.score_dtype)
     fps: Array = np.empty(len(thresholds) + 1, dtype)
     tps = np.empty_like(fps)
@@ -94,8 +94,8 @@ def sweep(
         if size:
             stop = start + size
             kernel.accumulate(
-                ranking.words[side],
-                None if ranking.weights is None else np.asarray(ranking.weights[side], dtype),
+                side.words,
+                None if side.weights is None else np.asarray(side.weights, dtype),
                 below_zero,
                 thresholds[start:stop],
                 fps[start : stop + 1],
@@ -114,7 +114,7 @@ def read_binary(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[Truth, A
             "Pass one column at a time."
         )
     scores = one_per_row(as_scores(y_score))
-    n_rows = check_same_length(y_true=truth.keys, y_score=scores)
+    n_rows = check_same_length(y_true=truth.keys, y_score=scores, sample_weight=sample_weight)
     return truth, scores, as_score_weights(sample_weight, n_rows)
 
 

@@ -12,6 +12,17 @@ def pack(
     lower: int,
     n_lower: int,
 ) -> bool: ...
+def tag(
+    words: NDArray[Any], low: int, lost_bits: int, row_bits: int, first_row: int, tags: NDArray[Any]
+) -> None: ...
+def fetch(
+    tags: NDArray[Any],
+    row_bits: int,
+    words: NDArray[Any],
+    weights: NDArray[Any],
+    fetched_words: NDArray[Any],
+    fetched_weights: NDArray[Any],
+) -> bool: ...
 def pairs(words: NDArray[Any]) -> tuple[int, int]: ...
 def distinct(words: NDArray[Any]) -> int: ...
 def accumulate(

@@ -71,27 +71,23 @@ def roc_auc_score(
     -------
     float, or an array of shape (n_classes,) if `average` is None
     """
-    truth, scores, weights = _read(y_true, y_score, sample_weight)
+    truth, scores = as_truth(y_true), as_scores(y_score)
+    is_multiclass = isinstance(truth, Truth) and max(truth.classes.shape + scores.shape[1:]) > 2
+    if is_multiclass:
+        _check_multiclass_options(average, sample_weight, max_fpr, multi_class)
+    weights = _row_weights(truth, scores, sample_weight)
     metric = partial(_roc_auc, max_fpr=1.0 if max_fpr is None else float(max_fpr))
     if not isinstance(truth, Truth):
         return _multilabel(metric, truth, scores, weights, average)
-    if len(truth.classes) <= 2 and (scores.ndim == 1 or scores.shape[1] <= 2):
+    if not is_multiclass:
         return metric(truth.rows_of(len(truth.classes) - 1), scores, weights)
 
-    _check_multiclass_options(average, max_fpr, multi_class)
     if scores.ndim != 2:
         raise _needs_a_column_per_class(scores)
     check_probabilities(scores)
     columns = _columns_of_classes(truth.classes, labels, scores.shape[1])
     if multi_class == "ovr":
         return _multilabel(metric, _one_hot(truth, columns, scores), scores, weights, average)
-    if average is None:
-        raise NotImplementedError("average=None is not implemented for multi_class='ovo'.")
-    if weights is not None:
-        raise ValueError(
-            "sample_weight is not supported for multiclass one-vs-one ROC AUC, 'sample_weight' "
-            "must be None in this case."
-        )
     return _one_against_one(truth, columns, scores, average)
 
 
@@ -130,7 +126,8 @@ def average_precision_score(
     -------
     float, or an array of shape (n_classes,) if `average` is None
     """
-    truth, scores, weights = _read(y_true, y_score, sample_weight)
+    truth, scores = as_truth(y_true), as_scores(y_score)
+    weights = _row_weights(truth, scores, sample_weight)
     if isinstance(truth, Truth) and len(truth.classes) <= 2:
         position = truth.position(pos_label)
         if position is None and len(truth.classes) == 2:
@@ -152,10 +149,11 @@ def average_precision_score(
     return _multilabel(_average_precision, truth, scores, weights, average)
 
 
-def _read(y_true: Any, y_score: Any, weights: Any) -> tuple[Truth | Array, Array, Array | None]:
-    truth, scores = as_truth(y_true), as_scores(y_score)
+def _row_weights(truth: Truth | Array, scores: Array, weights: Any) -> Array | None:
+    """The checked weights, once all three are known to have the same rows."""
     rows = truth.keys if isinstance(truth, Truth) else truth
-    return truth, scores, as_score_weights(weights, check_same_length(y_true=rows, y_score=scores))
+    n_rows = check_same_length(y_true=rows, y_score=scores, sample_weight=weights)
+    return as_score_weights(weights, n_rows)
 
 
 def _roc_auc(is_positive: Array, scores: Array, weights: Array | None, max_fpr: float) -> float:
@@ -222,7 +220,7 @@ def _one_against_one(truth: Truth, columns: list[int], scores: Array, average: A
     return np.average(areas, weights=np.repeat(sizes, 2) if average == "weighted" else None)
 
 
-def _check_multiclass_options(average: Average, max_fpr: float | None, multi_class: str) -> None:
+def _check_multiclass_options(average: Average, weights: Any, max_fpr: float | None, multi_class: str) -> None:
     if max_fpr not in (None, 1):
         raise ValueError(
             "Partial AUC computation not available in multiclass setting, 'max_fpr' must be set "
@@ -233,6 +231,13 @@ def _check_multiclass_options(average: Average, max_fpr: float | None, multi_cla
     averages = ("micro", "macro", "weighted", None)[multi_class == "ovo" :]
     if average not in averages:
         raise ValueError(f"average must be one of {averages} for multiclass problems")
+    if multi_class == "ovo" and average is None:
+        raise NotImplementedError("average=None is not implemented for multi_class='ovo'.")
+    if multi_class == "ovo" and weights is not None:
+        raise ValueError(
+            "sample_weight is not supported for multiclass one-vs-one ROC AUC, 'sample_weight' "
+            "must be None in this case."
+        )
 
 
 def _columns_of_classes(classes: Array, labels: Any, n_columns: int) -> list[int]:
