@@ -38,3 +38,27 @@ def test_wrap_output_follows_set_output():
     assert private.wrap_output(scaler, X, X) is X
     scaler.set_output(transform="pandas")
     assert isinstance(private.wrap_output(scaler, X, X), pd.DataFrame)
+
+
+def test_split_hooks_are_all_the_private_methods_of_the_splitters():
+    from sklearn import model_selection as sk
+
+    splitters = sk.KFold, sk.StratifiedKFold, sk.StratifiedGroupKFold, sk.ShuffleSplit
+    methods = {name for cv in splitters for name in dir(cv) if callable(getattr(cv, name))}
+    steps = {name for name in methods if name[0] == "_" and "__" not in name}
+    assert {name for name in steps if not name.startswith("_get_")} == set(private.SPLIT_HOOKS)
+
+
+def test_shuffle_splitters_keep_their_default_test_size():
+    from sklearn.model_selection import GroupShuffleSplit
+
+    assert private.default_test_size(GroupShuffleSplit()) == 0.2
+
+
+def test_swap_metric_changes_what_a_scorer_calls():
+    from sklearn.dummy import DummyClassifier
+    from sklearn.metrics import get_scorer
+
+    scorer = private.swap_metric(get_scorer("accuracy"), {"accuracy_score": lambda *labels: 7})
+    assert scorer(DummyClassifier().fit([[0]], [0]), [[0]], [0]) == 7
+    assert get_scorer("accuracy")(DummyClassifier().fit([[0]], [0]), [[0]], [0]) == 1

@@ -13,6 +13,7 @@ __all__ = [
     "enable_set_output",
     "forget_fit",
     "overrides_split_hooks",
+    "swap_metric",
     "wrap_output",
 ]
 
@@ -58,3 +59,9 @@ def overrides_split_hooks(splitter: type, base: type) -> bool:
 
 def default_test_size(splitter: Any) -> float:
     return float(splitter._default_test_size)
+
+
+def swap_metric(scorer: Any, metrics: dict[str, Any]) -> Any:
+    """Make `scorer` call the function in `metrics` that is named like its own, if there is one."""
+    scorer._score_func = metrics.get(scorer._score_func.__name__, scorer._score_func)
+    return scorer

@@ -5,7 +5,7 @@ import numpy as np
 from foldwise._folds.groups import ids_by_row
 from foldwise._folds.indices import Split, rows_by_class, rows_in
 from foldwise._folds.parts import draw_from_classes
-from foldwise._folds.shuffling import shuffle, shuffled_rows
+from foldwise._folds.shuffling import shuffle, shuffled_indices
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.encoding import Encoded
 from foldwise._kernels import shuffle as kernel
@@ -13,14 +13,13 @@ from foldwise._kernels import shuffle as kernel
 _TRAIN, _TEST, _UNUSED = range(3)
 
 
-def plain_holdout(n_rows: int, n_train: int, n_test: int, stream: kernel.Stream) -> list[Array]:
-    rows = shuffled_rows(n_rows, stream)
-    return [rows[n_test : n_test + n_train], rows[:n_test]]
+def cut(permutation: Array, n_train: int, n_test: int) -> Split:
+    return permutation[n_test : n_test + n_train], permutation[:n_test]
 
 
 def grouped_holdout(groups: Encoded, n_train: int, n_test: int, stream: kernel.Stream) -> Split:
     """Sorted rows. Here the sizes count groups."""
-    train, test = plain_holdout(len(groups.counts), n_train, n_test, stream)
+    train, test = cut(shuffled_indices(len(groups.counts), stream), n_train, n_test)
     sides = np.full(len(groups.counts), _UNUSED, np.int32)
     sides[train], sides[test] = _TRAIN, _TEST
     ids = ids_by_row(groups, sides, 3)

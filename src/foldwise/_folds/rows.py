@@ -56,7 +56,8 @@ def check_class_sizes(classes: Encoded, name: str, n_folds: int, folds_name: str
         )
     warnings.warn(
         f"The least populated class in {name} has only {classes.counts[rarest]} members, which is "
-        f"less than {folds_name}={n_folds}. Some test folds will lack {classes.classes[rarest]}.",
+        f"less than {folds_name}={n_folds}. Some test folds will have no row of class "
+        f"{classes.classes[rarest]}.",
         UserWarning,
         stacklevel=3,
     )

@@ -27,7 +27,7 @@ def permutation(n: int, random_state: Seed = None) -> NDArray[np.int64]:
     >>> fw.permutation(5, random_state=0)
     array([2, 0, 1, 3, 4])
     """
-    return as_indices(shuffled_rows(as_count(n, "n", 0), as_stream(random_state)))
+    return shuffled_indices(as_count(n, "n", 0), as_stream(random_state))
 
 
 def as_count(value: Any, name: str, least: int) -> int:
@@ -51,6 +51,14 @@ def shuffled_rows(n_rows: int, stream: kernel.Stream) -> Array:
     check_row_limit(n_rows)
     rows = np.arange(n_rows, dtype=np.uint32)
     shuffle(rows, stream)
+    return rows
+
+
+def shuffled_indices(n_rows: int, stream: kernel.Stream) -> NDArray[np.int64]:
+    if n_rows > GRAIN // 4:
+        return as_indices(shuffled_rows(n_rows, stream))
+    rows = np.arange(n_rows, dtype=np.int64)
+    stream.shuffle(rows)
     return rows
 
 

@@ -14,6 +14,7 @@ from foldwise.model_selection._kfold import (
     StratifiedGroupKFold,
     StratifiedKFold,
 )
+from foldwise.model_selection._validation import cross_val_score, cross_validate
 
 __all__ = [
     "GroupKFold",
@@ -25,5 +26,7 @@ __all__ = [
     "StratifiedGroupKFold",
     "StratifiedKFold",
     "StratifiedShuffleSplit",
+    "cross_val_score",
+    "cross_validate",
     "train_test_split",
 ]

@@ -11,9 +11,9 @@ import numpy as np
 from sklearn import model_selection as sk
 
 from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
-from foldwise._folds.holdout import StratifiedHoldout, grouped_holdout, plain_holdout
+from foldwise._folds.holdout import StratifiedHoldout, cut, grouped_holdout
 from foldwise._folds.indices import Split
-from foldwise._folds.shuffling import as_indices
+from foldwise._folds.shuffling import as_indices, shuffled_indices, shuffled_rows
 from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import is_array_like, is_sparse
 from foldwise._inputs.seeds import Seed, as_stream, is_seed
@@ -143,7 +143,7 @@ def train_test_split(
         return take_parts(arrays, [range(n_train), range(n_train, n_train + n_test)])
     stream = as_stream(random_state)
     if stratify is None:
-        return take_parts(arrays, plain_holdout(n_rows, n_train, n_test, stream))
+        return take_parts(arrays, cut(shuffled_rows(n_rows, stream), n_train, n_test))
     holdout = StratifiedHoldout(read_strata(stratify, "stratify"), n_train, n_test)
     return take_parts(arrays, holdout.draw(stream))
 
@@ -165,10 +165,9 @@ def _sizes(cv: Any, n_rows: int) -> tuple[int, int]:
 
 def _plain_splits(cv: Any, X: Any, y: Any, groups: Any) -> Iterator[Split]:
     n_rows = count_rows(X, y, groups)
-    sizes, stream = _sizes(cv, n_rows), as_stream(cv.random_state)
+    (n_train, n_test), stream = _sizes(cv, n_rows), as_stream(cv.random_state)
     for _ in range(cv.n_splits):
-        train, test = plain_holdout(n_rows, *sizes, stream)
-        yield as_indices(train), as_indices(test)
+        yield cut(shuffled_indices(n_rows, stream), n_train, n_test)
 
 
 def _stratified_splits(cv: Any, X: Any, y: Any, groups: Any) -> Iterator[Split]:

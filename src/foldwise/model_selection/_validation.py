@@ -1,0 +1,133 @@
+"""scikit-learn's cross-validation driver, given foldwise's splitters and scorers."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn import model_selection as sk
+from sklearn.base import is_classifier
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from foldwise import metrics
+from foldwise._inputs.labels import as_labels
+from foldwise._inputs.seeds import Seed
+from foldwise._sklearn_private import swap_metric
+from foldwise.model_selection._kfold import KFold, StratifiedKFold
+
+_METRICS = {name: getattr(metrics, name) for name in metrics.__all__}
+
+
+def cross_validate(
+    estimator: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    scoring: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+    params: dict[str, Any] | None = None,
+    pre_dispatch: int | str = "2*n_jobs",
+    return_train_score: bool = False,
+    return_estimator: bool = False,
+    return_indices: bool = False,
+    error_score: float | str = np.nan,
+) -> dict[str, Any]:
+    """Fit and score a clone of `estimator` on each split, and return scores and times by name.
+
+    This is `sklearn.model_selection.cross_validate`, with the same parameters. A `cv` that is None
+    or an integer uses foldwise's splitters, and names in `scoring` use its metrics where it has
+    them. Splitter and scorer objects are used as they are.
+    """
+    return sk.cross_validate(  # type: ignore[no-any-return]
+        estimator,
+        X,
+        y,
+        groups=groups,
+        scoring=_our_scoring(scoring),
+        cv=_our_cv(cv, estimator, y),
+        n_jobs=n_jobs,
+        verbose=verbose,
+        params=params,
+        pre_dispatch=pre_dispatch,
+        return_train_score=return_train_score,
+        return_estimator=return_estimator,
+        return_indices=return_indices,
+        error_score=error_score,
+    )
+
+
+def cross_val_score(
+    estimator: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    scoring: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+    params: dict[str, Any] | None = None,
+    pre_dispatch: int | str | None = "2*n_jobs",
+    error_score: float | str = np.nan,
+) -> Any:
+    """As `cross_validate` for one metric, returning only the array of test scores."""
+    return sk.cross_val_score(
+        estimator,
+        X,
+        y,
+        groups=groups,
+        scoring=_our_scorer(scoring),
+        cv=_our_cv(cv, estimator, y),
+        n_jobs=n_jobs,
+        verbose=verbose,
+        params=params,
+        pre_dispatch=pre_dispatch,
+        error_score=error_score,
+    )
+
+
+def resolve_cv(
+    cv: Any, y: Any, *, classifier: bool, shuffle: bool = False, random_state: Seed = None
+) -> Any:
+    """`sklearn.model_selection.check_cv`, but a number of folds gives one of our splitters."""
+    if cv is not None and not isinstance(cv, Integral):
+        return sk.check_cv(cv)
+    splitter = StratifiedKFold if classifier and y is not None and _holds_classes(y) else KFold
+    return splitter(5 if cv is None else cv, shuffle=shuffle, random_state=random_state)
+
+
+def _holds_classes(y: Any) -> bool:
+    try:
+        as_labels(y, "y").bounds()
+    except (TypeError, ValueError):  # It may be another kind of target, or no valid one at all.
+        return isinstance(sk.check_cv(2, y, classifier=True), sk.StratifiedKFold)
+    return True
+
+
+def _our_cv(cv: Any, estimator: Any, y: Any) -> Any:
+    is_count = cv is None or (isinstance(cv, Integral) and int(cv) >= 2)
+    if is_count and hasattr(estimator, "fit"):
+        return resolve_cv(cv, y, classifier=is_classifier(estimator))
+    return cv  # The driver takes the rest, or says what is wrong with it.
+
+
+def _our_scoring(scoring: Any) -> Any:
+    if isinstance(scoring, dict):
+        return {key: _our_scorer(scorer) for key, scorer in scoring.items()}
+    if isinstance(scoring, list | tuple) and scoring:
+        scorers = {name: _our_scorer(name) for name in scoring if isinstance(name, str)}
+        return scorers if len(scorers) == len(scoring) else scoring
+    return _our_scorer(scoring)
+
+
+def _our_scorer(scoring: Any) -> Any:
+    if isinstance(scoring, str) and scoring in get_scorer_names():
+        return swap_metric(get_scorer(scoring), _METRICS)
+    if any(scoring is metric for metric in _METRICS.values()):
+        raise ValueError(
+            f"scoring value {scoring!r} looks like it is a metric function rather than a scorer. "
+            "Wrap it in sklearn.metrics.make_scorer."
+        )
+    return scoring
