@@ -5,6 +5,8 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from reference import assert_same_value
 from sklearn import metrics as theirs
@@ -157,12 +159,13 @@ def large_scores(kind, rng, n_rows):
     return {
         "float32": logits.astype(np.float32),
         "below zero": -np.exp(logits),
+        "saturated": 1 / (1 + np.exp(-20 * logits)),
         "tied": logits.round(1),
         "crowded": np.where(abs(logits) > 1, np.sign(logits) * near_one, logits),
     }[kind]
 
 
-@pytest.mark.parametrize("kind", ["float32", "below zero", "tied", "crowded"])
+@pytest.mark.parametrize("kind", ["float32", "below zero", "saturated", "tied", "crowded"])
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_many_chunks_on_any_number_of_threads(kind, is_weighted, monkeypatch):
     monkeypatch.setattr(ranking, "_SORT_GRAIN", 1000)
@@ -173,6 +176,7 @@ def test_many_chunks_on_any_number_of_threads(kind, is_weighted, monkeypatch):
     def answers(module):
         return (
             *module.confusion_matrix_at_thresholds(y_true, scores, **options),
+            *module.roc_curve(y_true, scores, **options),
             module.roc_auc_score(y_true, scores, **options),
             module.average_precision_score(y_true, scores, **options),
         )
@@ -196,3 +200,16 @@ def test_roc_area_takes_little_more_memory_than_the_scores():
         tracemalloc.stop()
     assert peak < 1.5 * scores.nbytes
     assert_allclose(scores, before, rtol=0)
+
+
+@given(st.lists(st.tuples(st.sampled_from([-1e300, -1, 0, 1, 1e300]), st.integers(-40, 40))))
+def test_weighted_scores_that_differ_in_their_last_bits(draws):
+    centres, steps = np.array([(1, 0), *draws]).T
+    scores = centres + steps * np.spacing(centres)
+    y_true, weights = np.arange(len(scores)) % 2, 1.0 + np.arange(len(scores))
+    assert_same_value(
+        metrics.confusion_matrix_at_thresholds(y_true, scores, sample_weight=weights),
+        theirs.confusion_matrix_at_thresholds(y_true, scores, sample_weight=weights),
+        rtol=0,
+        atol=0,
+    )

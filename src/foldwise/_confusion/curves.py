@@ -1,5 +1,9 @@
-"""The points of each curve and the area under it, from the counts at every threshold."""
+"""The points of each curve and the area under it, from the counts at every threshold.
 
+The functions that give points use up their counts, as fresh memory costs more than the arithmetic.
+"""
+
+from collections.abc import Callable
 from operator import add
 
 import numpy as np
@@ -8,41 +12,37 @@ from foldwise._confusion.ranking import GRAIN, rank
 from foldwise._confusion.thresholds import FORMULA_GRAIN, Sweep
 from foldwise._inputs.arrays import Array
 from foldwise._kernels import rank as kernel
-from foldwise._threads import reduce_chunks
+from foldwise._threads import for_chunks, reduce_chunks
 
 
 def roc_points(counts: Sweep, drop_intermediate: bool) -> tuple[Array, Array, Array]:
     """The rates of a class without weight are NaN."""
-    if drop_intermediate:
-        counts = _keeping(counts, _bends(counts.fps[1:]) | _bends(counts.tps[1:]))
-    return _shares(counts.fps), _shares(counts.tps), _from_infinity(counts.thresholds)
+    fps, tps, thresholds = _thinned(counts, _bends, 1) if drop_intermediate else counts
+    for totals in fps, tps:
+        totals /= _or_nan(totals[-1])
+    return fps, tps, _from_infinity(thresholds)
 
 
 def precision_recall_points(counts: Sweep, drop_intermediate: bool) -> tuple[Array, Array, Array]:
     """By ascending threshold. Without positives, recall is 1."""
-    if drop_intermediate:
-        counts = _keeping(counts, _ends_a_level(counts.tps[1:]))
-    fps, tps = counts.fps[:0:-1], counts.tps[:0:-1]
-    precision, recall = np.empty(len(tps) + 1), np.empty(len(tps) + 1)
-    _precision(fps, tps, out=precision[:-1])
-    if tps[0]:
-        np.divide(tps, tps[0], out=recall[:-1])
+    fps, tps, thresholds = _thinned(counts, _ends_a_level, 1) if drop_intermediate else counts
+    precision, recall = np.empty_like(tps), fps
+    _precision(fps[:0:-1], tps[:0:-1], out=precision[:-1])
+    if tps[-1]:
+        np.divide(tps[:0:-1], tps[-1], out=recall[:-1])
     else:
         recall[:-1] = 1
     precision[-1], recall[-1] = 1, 0
-    return precision, recall, counts.thresholds[::-1]
+    return precision, recall, thresholds[::-1]
 
 
 def det_points(counts: Sweep, drop_intermediate: bool) -> tuple[Array, Array, Array]:
     """By ascending threshold, from the last without a miss to the first without a false alarm."""
-    fps, tps, thresholds = counts.fps, counts.tps, _from_infinity(counts.thresholds)
-    if drop_intermediate:
-        kept = _with_both_ends(_ends_a_level(tps), len(tps))
-        fps, tps, thresholds = fps[kept], tps[kept], thresholds[kept]
+    fps, tps, thresholds = _thinned(counts, _ends_a_level, 0) if drop_intermediate else counts
     span = slice(max(fps.searchsorted(0.0, "right") - 1, 0), tps.searchsorted(tps[-1]) + 1)
     misses = tps[-1] - tps[span][::-1]
     misses /= tps[-1]
-    return fps[span][::-1] / fps[-1], misses, thresholds[span][::-1]
+    return fps[span][::-1] / fps[-1], misses, _from_infinity(thresholds)[span][::-1]
 
 
 def concordance(is_positive: Array, scores: Array) -> float:
@@ -56,7 +56,7 @@ def concordance(is_positive: Array, scores: Array) -> float:
 def roc_area(counts: Sweep, max_fpr: float) -> float:
     """The area up to `max_fpr`, rescaled as McClish does so that chance is 0.5 and the best 1."""
     fps, tps = counts.fps, counts.tps
-    n_negative, n_positive = (total if total > 0 else np.nan for total in (fps[-1], tps[-1]))
+    n_negative, n_positive = _or_nan(fps[-1]), _or_nan(tps[-1])
 
     def trapezoids(start: int, stop: int) -> float:
         fpr, tpr = fps[start : stop + 1] / n_negative, tps[start : stop + 1] / n_positive
@@ -136,34 +136,38 @@ def _precision(fps: Array, tps: Array, out: Array | None = None) -> Array:
     return predicted
 
 
-def _shares(totals: Array) -> Array:
-    shares: Array = totals / (totals[-1] if totals[-1] > 0 else np.nan)
-    return shares
+def _or_nan(total: float) -> float:
+    return total if total > 0 else np.nan
 
 
 def _from_infinity(thresholds: Array) -> Array:
     return np.concatenate(([np.inf], thresholds), dtype=np.float64, casting="unsafe")
 
 
-def _bends(totals: Array) -> Array:
+def _bends(fps: Array, tps: Array) -> Array:
     """For each inner point, whether the steps before and after it differ."""
-    steps = totals[1:] - totals[:-1]
-    return np.asarray(steps[1:] != steps[:-1])
+    across, up = fps[1:] - fps[:-1], tps[1:] - tps[:-1]
+    return np.asarray((across[1:] != across[:-1]) | (up[1:] != up[:-1]))
 
 
-def _ends_a_level(totals: Array) -> Array:
-    """For each inner point, whether it differs from either neighbour."""
-    changes = totals[1:] != totals[:-1]
+def _ends_a_level(fps: Array, tps: Array) -> Array:
+    """For each inner point, whether its true positives differ from either neighbour's."""
+    changes = tps[1:] != tps[:-1]
     return np.asarray(changes[1:] | changes[:-1])
 
 
-def _with_both_ends(is_inner_kept: Array, n_points: int) -> Array:
-    is_kept = np.ones(n_points, bool)
-    is_kept[1:-1] = is_inner_kept
-    return is_kept.nonzero()[0]
+def _thinned(counts: Sweep, matters: Callable[[Array, Array], Array], first: int) -> Sweep:
+    """Drop the points between the `first` and the last that do not matter."""
+    fps, tps, thresholds = counts
+    is_kept = np.ones(len(fps), bool)
+    inner = is_kept[first + 1 : -1]
 
+    def mark(start: int, stop: int) -> None:
+        with_neighbours = slice(first + start, first + stop + 2)
+        inner[start:stop] = matters(fps[with_neighbours], tps[with_neighbours])
 
-def _keeping(counts: Sweep, is_inner_kept: Array) -> Sweep:
-    kept = _with_both_ends(is_inner_kept, len(counts.thresholds))
-    slots = np.concatenate(([0], kept + 1))
-    return Sweep(counts.fps[slots], counts.tps[slots], counts.thresholds[kept])
+    for_chunks(mark, len(inner), FORMULA_GRAIN)
+    (kept,) = is_kept.nonzero()
+    fps, tps = fps.take(kept), tps.take(kept)
+    kept -= 1
+    return Sweep(fps, tps, thresholds.take(kept[1:]))

@@ -1,4 +1,4 @@
-"""Rows in order of descending score, found by sorting values and never by an arg-sort."""
+"""Rows in order of descending score. Sorting values is several times faster than an arg-sort."""
 
 from collections.abc import Callable
 from operator import add
@@ -15,6 +15,7 @@ from foldwise._threads import for_chunks, reduce_chunks, thread_count
 
 GRAIN = 200_000
 _SORT_GRAIN = 40_000
+_LONG_RUN = 500
 
 
 class Side(NamedTuple):
@@ -63,17 +64,18 @@ def _pack(
         n_below += n_rows
     split = len(values) - n_below
     words = np.empty(len(values), np.uint32 if values.itemsize == 4 else np.uint64)
-    moved = None if weights is None else np.empty_like(weights)
+    # With every score on one side of zero, the rows keep their order.
+    moved = None if weights is None or not 0 < split < len(values) else np.empty_like(weights)
 
     def pack_chunk(start: int, stop: int) -> None:
         before, n_rows = lower_rows[start]
-        chunk_weights = None if weights is None else weights[start:stop]
+        chunk_weights = None if weights is None or moved is None else weights[start:stop]
         rows = values[start:stop], block(is_positive, start, stop), chunk_weights
         if not kernel.pack(*rows, words, moved, start - before, split + before, n_rows):
             raise ValueError("y_score changed while it was read.")
 
     for_chunks(pack_chunk, len(values), GRAIN)
-    return words, moved, split
+    return words, weights if moved is None else moved, split
 
 
 def _sort(words: Array, split: int, n_threads: int) -> None:
@@ -107,7 +109,8 @@ def _sort_with_weights(words: Array, weights: Array) -> Side:
     row_bits = n_rows.bit_length()
     lost_bits = max((high - low).bit_length() + row_bits - 64, 0)
     tags = np.empty(n_rows, np.uint64)
-    sorted_words, sorted_weights = np.empty_like(words), np.empty_like(weights)
+    # Fresh memory is dear, so each weight takes the place of the tag that fetched it.
+    sorted_words, sorted_weights = np.empty_like(words), tags.view(weights.dtype)
 
     def tag(start: int, stop: int) -> None:
         kernel.tag(words[start:stop], low, lost_bits, row_bits, start, tags[start:stop])
@@ -120,23 +123,30 @@ def _sort_with_weights(words: Array, weights: Array) -> Side:
     _sort(tags, 0, thread_count())
     for_chunks(fetch, n_rows, GRAIN // 4)
     if lost_bits:
-        _settle(sorted_words, sorted_weights, tags, np.uint64((1 << row_bits) - 1))
+        _settle(sorted_words, sorted_weights, low, lost_bits)
     return Side(sorted_words, sorted_weights)
 
 
-def _settle(words: Array, weights: Array, tags: Array, row_mask: np.uint64) -> None:
+def _settle(words: Array, weights: Array, low: int, lost_bits: int) -> None:
     """Finish the order within runs of scores so close that their tags could not tell them apart."""
 
     def find_unsettled(start: int, stop: int) -> list[Array]:
         codes = words[start : stop + 1] >> 1
-        return [tags[start:stop][codes[1:] < codes[:-1]] | row_mask]
+        return [(codes[1:][codes[1:] < codes[:-1]] - low) >> lost_bits]
 
-    run_ends = np.concatenate(reduce_chunks(find_unsettled, add, len(words) - 1, GRAIN))
-    if not len(run_ends):
+    runs = np.concatenate(reduce_chunks(find_unsettled, add, len(words) - 1, _SORT_GRAIN))
+    if not len(runs):
         return
-    run_ends = run_ends[np.append(True, run_ends[1:] != run_ends[:-1])]
-    stops = tags.searchsorted(run_ends, "right")
-    lengths = stops - tags.searchsorted(run_ends & ~row_mask)
+    first_codes = (runs[np.append(True, runs[1:] != runs[:-1])] << lost_bits) + low
+    last_codes = np.minimum(first_codes + ((1 << lost_bits) - 1), 2**63 - 1)
+    # The runs are in order among themselves, which is all that a search for their edges needs.
+    starts = words.searchsorted(first_codes << 1)
+    stops = words.searchsorted(last_codes << 1 | 1, "right")
+
+    is_long = stops - starts > _LONG_RUN
+    for run in map(slice, starts[is_long], stops[is_long]):
+        words[run], weights[run] = _sort_with_weights(words[run], weights[run])
+    lengths = np.where(is_long, 0, stops - starts)
     slots = np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
     order = slots[(words[slots] >> 1).argsort(kind="stable")]
     words[slots], weights[slots] = words[order], weights[order]

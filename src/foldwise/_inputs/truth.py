@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.classes import position_of
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.indicators import as_indicator
 from foldwise._inputs.labels import GRAIN, Labels, read_column
@@ -42,8 +43,8 @@ class Truth(NamedTuple):
                     "{-1, 1} or pass pos_label explicitly."
                 )
             pos_label = 1
-        (found,) = (self.classes == pos_label).nonzero()
-        return int(found[0]) if len(found) else None
+        position = position_of(self.classes, pos_label)
+        return None if position < 0 else position
 
     def is_self_explanatory(self) -> bool:
         return self.classes.dtype.kind not in "mM" and self.classes.tolist() in _SELF_EXPLANATORY

@@ -220,7 +220,9 @@ def _one_against_one(truth: Truth, columns: list[int], scores: Array, average: A
     return np.average(areas, weights=np.repeat(sizes, 2) if average == "weighted" else None)
 
 
-def _check_multiclass_options(average: Average, weights: Any, max_fpr: float | None, multi_class: str) -> None:
+def _check_multiclass_options(
+    average: Average, weights: Any, max_fpr: float | None, multi_class: str
+) -> None:
     if max_fpr not in (None, 1):
         raise ValueError(
             "Partial AUC computation not available in multiclass setting, 'max_fpr' must be set "
