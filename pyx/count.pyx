@@ -2,6 +2,7 @@
 
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from arrays cimport (
@@ -14,6 +15,7 @@ cnp.import_array()
 cdef enum:
     LANES = 4  # Separate tables, so that a run of equal pairs does not wait on one counter.
     FEW_CELLS = 1600
+    MANY_CELLS = 40000
     AT_ONCE_CLASSES = 64
     AT_ONCE_ROWS = 65536
 
@@ -42,7 +44,12 @@ cdef struct Totals:
     void* counts
     uint8_t* seen
     Py_ssize_t n_cells
-    uint32_t* lanes
+    uint32_t* lanes  # Scratch for a small table, or NULL.
+    uint8_t* low_bytes  # Scratch for a large table, or NULL.
+
+
+cdef inline bint is_plain_table(const Pairs* pairs) noexcept nogil:
+    return not (pairs.weights or pairs.groups.keys or pairs.per_class)
 
 
 cdef inline bint add_two_classes(
@@ -110,6 +117,21 @@ cdef inline void add_cells(
             counts[cells[i]] += 1
 
 
+cdef inline void add_to_low_bytes(
+    const uint32_t* truth, uint32_t* pred, Py_ssize_t n, uint32_t width, Totals totals
+) noexcept nogil:
+    """A large table stays in cache at one byte a cell, with its busy diagonal packed behind it."""
+    cdef uint32_t at, diagonal = width * width
+    cdef Py_ssize_t i
+    for i in range(n):
+        pred[i] += diagonal if truth[i] == pred[i] else truth[i] * width
+    for i in range(n):
+        at = pred[i]
+        totals.low_bytes[at] += 1
+        if not totals.low_bytes[at]:
+            (<int64_t*>totals.counts)[at if at < diagonal else (at - diagonal) * (width + 1)] += 256
+
+
 cdef inline void fetch_ahead(const Column* column, Py_ssize_t row) noexcept nogil:
     """Keep memory busy while a block is counted. A prefetch past the end is harmless."""
     prefetch(<const void*>(<size_t>column.keys + (row + BLOCK) * column.itemsize))
@@ -122,7 +144,7 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
     cdef uint32_t cells[BLOCK]
     cdef uint32_t width = pairs.truth.width
     cdef Py_ssize_t start, n, i, index
-    cdef bint two_classes = totals.n_cells == 4 == 2 * width and not (pairs.weights or pairs.groups.keys)
+    cdef bint two_classes = width == 2 and is_plain_table(pairs)
     cdef bint keys_are_codes = (
         pairs.truth.itemsize == 1 and pairs.pred.itemsize == 1 and pairs.truth.base == 0
     )
@@ -143,6 +165,9 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
         if two_classes:
             add_two_classes(<uint32_t*>truth, <uint32_t*>pred, n, <int64_t*>totals.counts)
             continue
+        if totals.low_bytes:
+            add_to_low_bytes(truth, pred, n, width, totals)
+            continue
         if pairs.groups.keys and not read_codes(&pairs.groups, start, n, groups):
             return False
         if pairs.per_class:
@@ -160,15 +185,24 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
 cdef bint add_all(const Pairs* pairs, Totals totals) noexcept nogil:
     cdef uint32_t lanes[FEW_CELLS * LANES]
     cdef Py_ssize_t i
-    totals.lanes = NULL
+    cdef int64_t* counts = <int64_t*>totals.counts
+    cdef bint valid
+    totals.lanes, totals.low_bytes = NULL, NULL
     if not pairs.weights and totals.n_cells <= min(<Py_ssize_t>FEW_CELLS, pairs.truth.size // 64):
         totals.lanes = lanes
         memset(lanes, 0, totals.n_cells * LANES * sizeof(uint32_t))
-    if not add_rows(pairs, totals):
-        return False
+    elif is_plain_table(pairs) and MANY_CELLS <= totals.n_cells <= pairs.truth.size:
+        totals.low_bytes = <uint8_t*>calloc(totals.n_cells + pairs.truth.width, 1)
+    valid = add_rows(pairs, totals)
     for i in range(totals.n_cells * LANES if totals.lanes else 0):
-        (<int64_t*>totals.counts)[i // LANES] += lanes[i]
-    return True
+        counts[i // LANES] += lanes[i]
+    if totals.low_bytes:
+        for i in range(totals.n_cells):
+            counts[i] += totals.low_bytes[i]
+        for i in range(pairs.truth.width):
+            counts[i * (pairs.truth.width + 1)] += totals.low_bytes[totals.n_cells + i]
+        free(totals.low_bytes)
+    return valid
 
 
 def add_pairs(
@@ -200,7 +234,7 @@ def add_pairs(
     pairs.truth = column_of(truth, n, base, counts.shape[2])
     pairs.pred = column_of(pred, n, base, counts.shape[2])
     pairs.groups.keys = NULL
-    if groups is not None:
+    if groups is not None or counts.shape[0] != 1:
         pairs.groups = column_of(groups, n, group_base, counts.shape[0])
     pairs.per_class = per_class
     pairs.weights = NULL

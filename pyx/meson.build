@@ -5,7 +5,7 @@ kernels = {
   # Counting
   'count': true,
   'encode': true,
-  'multilabel': false,
+  'multilabel': true,
   'scan': true,
   'score': false,
 

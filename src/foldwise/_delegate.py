@@ -28,6 +28,6 @@ def wants_array_api(*arrays: object) -> bool:
     for array in arrays:
         if array is None or isinstance(array, ndarray):
             continue
-        if hasattr(array, "__dlpack__") and get_config()["array_api_dispatch"]:
+        if hasattr(type(array), "__dlpack__") and get_config()["array_api_dispatch"]:
             return True
     return False

@@ -1,6 +1,6 @@
 """Runs the counting kernel over columns of labels."""
 
-from math import isqrt
+from math import isqrt, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ MAX_CELLS = 2**30
 # Up to this many classes, one table is faster to fill than three counts for each class.
 _TABLE_CLASSES = 128
 _SPARE_CELLS = 2**21
+_MAX_STEP = 2**23
 
 
 class Tables(NamedTuple):
@@ -60,7 +61,10 @@ def count_tables(
             counts, seen = _add_up(truth, pred, weights, book, group_book, per_class=False)
         except _WrongGuess:
             continue
-        used, used_groups = count.in_use(seen)
+        if book.tight and (group_book is None or group_book.tight):
+            used, used_groups = np.arange(book.width), np.arange(len(counts))
+        else:
+            used, used_groups = count.in_use(seen)
         if len(used) < book.width or len(used_groups) < len(counts):
             counts = count.pick(counts, used_groups, used)
             seen = counts if weights is None else count.pick(seen, used_groups, used)
@@ -123,9 +127,11 @@ def _add_up(
     shape = n_groups, 4 if per_class else book.width, book.width
     read_truth, read_pred = book.readers
     grain = min(truth.grain, pred.grain)
-    if book.width <= 2 and weights is None and truth.keys.itemsize == pred.keys.itemsize == 1:
-        grain *= 4
-    step = 2 * max(grain, book.width if grain == GRAIN else 0)
+    if weights is None and truth.keys.itemsize == pred.keys.itemsize == 1 and prod(shape) <= 4:
+        grain *= 4  # Two classes of one byte are counted that much faster.
+    # Each chunk clears and merges its own counts, so it needs several rows for each cell.
+    grain = max(grain, 4 * prod(shape) * grain // GRAIN)
+    step = min(2 * grain, _MAX_STEP)
 
     def add_chunk(start: int, stop: int) -> tuple[Array, Array]:
         counts = np.zeros(shape, sum_dtype(weights))
@@ -152,6 +158,4 @@ def _add_up(
             np.logical_or(left[1], right[1], out=left[1])
         return left
 
-    # Each chunk clears and merges its own counts, so it needs several rows for each cell.
-    n_cells = shape[0] * shape[1] * shape[2]
-    return reduce_chunks(add_chunk, merge, truth.size, max(grain, 4 * n_cells * grain // GRAIN))
+    return reduce_chunks(add_chunk, merge, truth.size, grain)

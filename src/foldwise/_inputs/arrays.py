@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from math import prod
 from typing import Any, TypeAlias
 
@@ -17,15 +18,17 @@ _EXACT_IN_FLOAT = 2.0**53
 
 def is_instance(obj: object, module: str, *class_names: str) -> bool:
     """`isinstance` for an optional package, which cannot own `obj` unless it is imported."""
-    if package := sys.modules.get(module):
-        for class_name in class_names:
-            if isinstance(obj, getattr(package, class_name)):
-                return True
-    return False
+    return _is_subclass(type(obj), module, class_names)
+
+
+@lru_cache(maxsize=1024)
+def _is_subclass(kind: type, module: str, class_names: tuple[str, ...]) -> bool:
+    package = sys.modules.get(module)
+    return any(issubclass(kind, getattr(package, name)) for name in class_names if package)
 
 
 def is_sparse(obj: object) -> bool:
-    return hasattr(type(obj), "tocsr")
+    return is_instance(obj, "scipy.sparse", "sparray", "spmatrix")
 
 
 def is_array_like(obj: object) -> bool:
@@ -33,7 +36,7 @@ def is_array_like(obj: object) -> bool:
     if isinstance(obj, np.ndarray | list):
         return True
     sized = hasattr(obj, "__len__") or hasattr(obj, "shape") or hasattr(obj, "__array__")
-    return sized and not np.isscalar(obj)
+    return sized and not isinstance(obj, (str, bytes, np.generic))
 
 
 def row_count(obj: Any, name: str) -> int:
@@ -90,24 +93,22 @@ def as_array_with_gaps(obj: Any, name: str) -> Array:
     if is_sparse(obj):
         raise TypeError(f"Sparse data was passed for {name}, but dense data is required.")
     obj = only_column(obj)
-    if is_instance(obj, "pandas", "Series", "Index"):
-        obj = obj.values if isinstance(obj.dtype, np.dtype) else obj.array
     if has_nulls(obj):
         return np.fromiter(obj.to_pylist() if hasattr(obj, "to_pylist") else obj, object)
-    return _from_protocols(obj)
+    # np.asarray would get the same array from polars, several times more slowly.
+    return obj.to_numpy() if is_instance(obj, "polars", "Series") else _from_protocols(obj)
 
 
 def only_column(obj: Any) -> Any:
-    """The column of a one-column data frame, which keeps its dtype; anything else unchanged."""
-    if hasattr(type(obj), "columns") or is_instance(obj, "pandas", "DataFrame"):
-        if len(obj.columns) != 1:
-            return obj
-        if is_instance(obj, "pandas", "DataFrame"):
-            return obj.iloc[:, 0]
-        if is_instance(obj, "polars", "DataFrame"):
-            return obj.to_series()
-        if is_instance(obj, "pyarrow", "Table", "RecordBatch"):
-            return obj.column(0)
+    """The values of a series or of a one-column data frame; anything else unchanged."""
+    if is_instance(obj, "pandas", "Series", "Index"):
+        return obj.values if isinstance(obj.dtype, np.dtype) else obj.array
+    if is_instance(obj, "pandas", "DataFrame"):
+        return only_column(obj.iloc[:, 0]) if obj.shape[1] == 1 else obj
+    if is_instance(obj, "polars", "DataFrame"):
+        return obj.to_series() if obj.width == 1 else obj
+    if is_instance(obj, "pyarrow", "Table", "RecordBatch"):
+        return obj.column(0) if obj.num_columns == 1 else obj
     return obj
 
 
@@ -172,6 +173,8 @@ def flat_rows(array: Array, start: int, stop: int, n_axes: int) -> Array:
 
 def exact_array(items: Sequence[Any]) -> Array:
     """Scalars as a vector of the plainest dtype that changes none of them."""
+    if set(map(type, items)) == {str} and "\0" not in "".join(items):
+        return np.array(items)
     plain = [item.item() if isinstance(item, np.number | np.bool) else item for item in items]
     if all(isinstance(item, str | bytes | int | float | complex | np.generic) for item in plain):
         for dtype in (None, np.int64, np.uint64):

@@ -6,7 +6,7 @@ sample, the kernel checks every row against it, and only a wrong guess pays for 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,22 +27,17 @@ class TooManyClasses(ValueError):
     pass
 
 
-class Codebook:
-    """Codes run from 0 to `width`, in the labels' order. Some may stand for no row.
+class Codebook(NamedTuple):
+    """Codes run from 0 to `width`, in the labels' order. Some stand for no row, unless `tight`.
 
     `readers` has a function for each column, from `(start, stop)` to its codes plus `base`.
     """
 
-    __slots__ = ("base", "classes_of", "readers", "width")
-
-    def __init__(
-        self,
-        readers: list[Callable[[int, int], Array]],
-        base: int,
-        width: int,
-        classes_of: Callable[[Array], Array],
-    ) -> None:
-        self.readers, self.base, self.width, self.classes_of = readers, base, width, classes_of
+    readers: list[Callable[[int, int], Array]]
+    base: int
+    width: int
+    classes_of: Callable[[Array], Array]
+    tight: bool = False
 
 
 def codebook(columns: Sequence[Labels], spare: int, limit: int, guess: bool) -> Codebook:
@@ -71,7 +66,7 @@ def codebook(columns: Sequence[Labels], spare: int, limit: int, guess: bool) -> 
         known = _union([_distinct(column, key_type, limit) for column in columns])
     _check_limit(len(known), limit)
     if is_near_zero and len(known) == high - low + 1:
-        return _of_range(columns, low, high)
+        return _of_range(columns, low, high)._replace(tight=True)
     return _of_known(columns, known)
 
 
@@ -119,11 +114,14 @@ def _of_known(columns: Sequence[Labels], known: Array) -> Codebook:
         return codes[len(known) :]
 
     readers: list[Any] = [partial(read, column) for column in columns]
-    return Codebook(readers, 0, len(known), lambda used: _as_classes(known[used], columns))
+    return Codebook(readers, 0, len(known), lambda used: _as_classes(known[used], columns), True)
 
 
 def _of_words(columns: Sequence[Labels], spare: int, limit: int) -> Codebook:
-    columns = [_with_words(column, spare) for column in columns]
+    # Searching for the words in use pays off only if the others might take up much room.
+    tight = any(column.words is None or 2 * len(column.words) > spare for column in columns)
+    if tight:
+        columns = [_with_used_words(column) for column in columns]
     word_lists = [column.words for column in columns if column.words is not None]
     names = " and ".join(column.name for column in columns)
     check_comparable(word_lists, names)
@@ -138,12 +136,10 @@ def _of_words(columns: Sequence[Labels], spare: int, limit: int) -> Codebook:
 
     tables = positions[: len(word_lists[0])], positions[len(word_lists[0]) :]
     readers: list[Any] = [partial(read, *pair) for pair in zip(columns, tables, strict=False)]
-    return Codebook(readers, 0, len(classes), classes.take)
+    return Codebook(readers, 0, len(classes), classes.take, tight)
 
 
-def _with_words(column: Labels, spare: int) -> Labels:
-    if column.words is not None and 2 * len(column.words) <= spare:
-        return column
+def _with_used_words(column: Labels) -> Labels:
     classes, codes, _ = encode(column, column.name, strict=column.words is None)
     return Labels(column.name, codes, classes)
 

@@ -1,10 +1,11 @@
 """Labels that are not numbers, as a short list of words and each row's position in it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, block, exact_array, has_nulls, is_instance, is_missing
+from foldwise._inputs.arrays import Array, block, clean, exact_array, has_nulls, is_instance, is_missing
 from foldwise._kernels import encode
 from foldwise._threads import for_chunks
 
@@ -15,10 +16,6 @@ _POLARS_QUERY_ROWS = 2_000
 
 def from_dictionary(column: Any) -> tuple[Array, Array] | None:
     """The words and positions of a categorical or text column, as its own library finds them."""
-    if is_instance(column, "pandas", "Series", "Index"):
-        if isinstance(column.dtype, np.dtype):
-            return None
-        column = column.array
     if is_instance(column, "pandas", "Categorical"):
         return None if has_nulls(column) else (_plain(column.categories), column.codes)
     if is_instance(column, "pandas.arrays", "ArrowExtensionArray"):
@@ -47,25 +44,33 @@ def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> tuple[Arr
 
 def from_fixed_width(items: Array) -> tuple[Array, Array]:
     """The words and positions of a vector whose items are equal when their bytes are."""
-    positions = np.empty(len(items), np.int32)
-    found: dict[int, Array] = {}
 
-    def number_chunk(start: int, stop: int) -> None:
-        chunk = block(items, start, stop)
-        found[start] = chunk[encode.factorize(chunk, positions[start:stop])]
+    def number(start: int, stop: int) -> tuple[Array, Array]:
+        chunk, positions = block(items, start, stop), np.empty(stop - start, np.int32)
+        return chunk[encode.factorize(chunk, positions)], positions
 
-    for_chunks(number_chunk, len(items), _GRAIN)
+    return _number_in_chunks(number, len(items))
+
+
+def _number_in_chunks(
+    number: Callable[[int, int], tuple[Array, Array]], n_rows: int
+) -> tuple[Array, Array]:
+    """Let each chunk find its own words, and then translate its positions to the joint list."""
+    found: dict[int, tuple[Array, Array]] = {}
+    for_chunks(lambda start, stop: found.update({start: number(start, stop)}), n_rows, _GRAIN)
     if len(found) == 1:
-        return found[0], positions
+        return found[0]
 
-    words, merged = np.unique(np.concatenate([*found.values()]), return_inverse=True)
-    ends = np.cumsum([len(chunk_words) for chunk_words in found.values()])
+    word_lists = [chunk_words for chunk_words, _ in found.values()]
+    words, merged = np.unique(np.concatenate(word_lists), return_inverse=True)
+    ends = np.cumsum([len(chunk_words) for chunk_words in word_lists])
     tables = dict(zip(found, np.split(merged.astype(np.int32), ends[:-1]), strict=True))
+    positions = np.empty(n_rows, np.uint8 if len(words) <= 256 else np.int32)
 
-    def renumber_chunk(start: int, stop: int) -> None:
-        encode.recode(positions[start:stop], 0, tables[start], positions[start:stop])
+    def translate(start: int, stop: int) -> None:
+        encode.recode(clean(found[start][1]), 0, tables[start], positions[start:stop])
 
-    for_chunks(renumber_chunk, len(items), _GRAIN)
+    for_chunks(translate, n_rows, _GRAIN)
     return words, positions
 
 
@@ -77,23 +82,35 @@ def _plain(words: Any) -> Array:
 def _from_arrow(column: Any) -> tuple[Array, Array] | None:
     import pyarrow as pa
 
-    if column.null_count or not len(column) or pa.types.is_primitive(column.type):
+    def unpack(encoded: Any) -> tuple[Array, Array]:
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+        return _plain(encoded.dictionary), encoded.indices.to_numpy()
+
+    if column.null_count or not len(column):
         return None
-    if pa.types.is_nested(column.type):
+    if pa.types.is_dictionary(column.type):
+        return unpack(column)
+    if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
         return None
-    encoded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
-    if encoded.dictionary.null_count:
-        return None
-    return _plain(encoded.dictionary), encoded.indices.to_numpy()
+    return _number_in_chunks(lambda a, b: unpack(column[a:b].dictionary_encode()), len(column))
 
 
 def _from_polars(column: Any) -> tuple[Array, Array] | None:
     import polars as pl
 
+    def number(start: int, stop: int) -> tuple[Array, Array]:
+        # The first rows usually hold every word, and searching them all doubles the cost.
+        chunk = column[start:stop]
+        for rows in (chunk[:_POLARS_QUERY_ROWS], chunk):
+            encoded = chunk.cast(pl.Enum(rows.unique().cast(pl.String)), strict=False)
+            if not encoded.has_nulls():
+                break
+        return unpack(encoded)
+
+    def unpack(encoded: Any) -> tuple[Array, Array]:
+        return _plain(encoded.dtype.categories), encoded.to_physical().to_numpy()
+
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum) or column.has_nulls():
         return None
-    if column.dtype != pl.Enum:
-        column = column.cast(pl.Enum(column.unique().cast(pl.String)))
-    return _plain(column.dtype.categories), column.to_physical().to_numpy()
+    return unpack(column) if column.dtype == pl.Enum else _number_in_chunks(number, len(column))
