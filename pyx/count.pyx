@@ -124,7 +124,7 @@ cdef inline void add_to_low_bytes(
     cdef uint32_t at, diagonal = width * width
     cdef Py_ssize_t i
     for i in range(n):
-        pred[i] += diagonal if truth[i] == pred[i] else truth[i] * width
+        pred[i] += (truth[i] + (truth[i] == pred[i]) * (width - truth[i])) * width
     for i in range(n):
         at = pred[i]
         totals.low_bytes[at] += 1

@@ -110,7 +110,7 @@ def test_class_axis_positions_stand_for_labels():
     assert matrix == fw.ConfusionMatrix([[1, 1], [0, 0]], ["y", "n"])
 
 
-@pytest.mark.parametrize(("shape", "axis"), [((400_000, 30), 1), ((4, 12, 500, 500), 1)])
+@pytest.mark.parametrize(("shape", "axis"), [((400_000, 30), 1), ((8, 12, 500, 500), 1)])
 def test_scores_are_not_copied(shape, axis):
     scores = np.zeros(shape, "f4")
     truth = np.zeros(np.delete(shape, axis), "u1")
