@@ -43,9 +43,7 @@ def from_lists(list rows not None):
 
 def from_objects(cnp.ndarray block not None):
     """An object matrix of plain numbers as a float64 matrix; else None."""
-    if not (
-        cnp.PyArray_ISOBJECT(block) and cnp.PyArray_NDIM(block) == 2 and cnp.PyArray_ISALIGNED(block)
-    ):
+    if block.ndim != 2 or not (cnp.PyArray_ISOBJECT(block) and cnp.PyArray_ISALIGNED(block)):
         return None
     cdef cnp.ndarray result = cnp.PyArray_EMPTY(2, cnp.PyArray_DIMS(block), cnp.NPY_FLOAT64, 0)
     cdef double* out = <double*>cnp.PyArray_DATA(result)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import Array
-from foldwise._kernels import cells
+from foldwise._kernels import cells, ranges
 
 KERNEL_DTYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
 EXACT_IN_FLOAT = np.float64(2**53)
@@ -21,12 +21,16 @@ def is_readable(array: Any) -> bool:
 
 
 def readable_block(block: Array) -> Array:
-    """A copy of the matrix `block`, which may be masked, that the kernels can read."""
+    """The matrix `block`, which may be masked, as the kernels can read it."""
+    if is_readable(block):
+        return block
     values, missing = np.ma.getdata(block), np.ma.getmask(block)
     kind = values.dtype.kind
     if kind in "mM":
         values, missing = values.astype(np.int64), missing | np.isnat(values)
-    if missing.any():
+    if missing is not np.ma.nomask and missing.any():
+        if kind in "biuf" and (kind == "f" or not has_large(values)):
+            return np.where(missing, np.float64("nan"), values).astype(np.float64, copy=False)
         return with_gaps(values[~missing], missing)
     if kind == "O":
         return _from_objects(values)
@@ -39,7 +43,7 @@ def readable_block(block: Array) -> Array:
 def with_gaps(present: Array, missing: Any) -> Array:
     """A readable block with NaN where `missing` is true, and `present` in the other cells."""
     values = readable_block(present[:, np.newaxis])[:, 0]
-    if values.dtype.kind in "iu" and _is_large(values).any():
+    if values.dtype.kind in "iu" and has_large(values):
         # Each part fits in 53 bits, so the error of their sum can be recovered.
         lower = values & 2047
         upper, lower = (values - lower).astype(np.float64), lower.astype(np.float64)
@@ -55,8 +59,10 @@ def _is_large(values: Array) -> Any:
 
 
 def has_large(values: Array) -> bool:
-    """Whether an integer may have been rounded on its way into these floats."""
-    return bool(_is_large(values).any())
+    """Whether a value lies where float64 no longer holds every integer."""
+    cells_in_line = readable_block(values.ravel("K")[:, np.newaxis])
+    low, _, high, _ = ranges.find(cells_in_line)[0].tolist()
+    return bool(max(-low, high) >= EXACT_IN_FLOAT)
 
 
 def _from_objects(items: Array) -> Array:

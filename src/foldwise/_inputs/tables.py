@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, as_array_with_gaps, is_instance, is_sparse
-from foldwise._inputs.frames import Column, column_name, split_frame
+from foldwise._inputs.arrays import Array, as_array_with_gaps, is_instance, is_sparse, row_count
+from foldwise._inputs.frames import Column, column_names, split_frame
 from foldwise._inputs.numbers import KERNEL_DTYPES, has_large, is_readable, readable_block
 from foldwise._kernels import cells
 from foldwise._threads import for_chunks
@@ -17,6 +17,7 @@ FLOAT_DTYPES = frozenset(map(np.dtype, "efd"))
 TILE_CELLS = 1 << 20  # What repays a thread.
 COPIED_TILE_CELLS = 1 << 16  # A converted copy of this size stays in the cache.
 _WIDEST_BAND = 1 << 11
+_LEAST_SHARED_CELLS = 1 << 15  # Over smaller tiles, threads mostly wait for the interpreter lock.
 
 
 class Tile(NamedTuple):
@@ -68,7 +69,11 @@ class Table:
             width = max(n_cells // n_rows, 1 if _is_column_major(part) else _WIDEST_BAND)
             step = max(n_cells // min(width, n_columns or 1), height)
             for left in range(0, n_columns, width):
-                band = part if isinstance(part, Column) else part[:, left : left + width]
+                band = (
+                    part
+                    if isinstance(part, Column) or width >= n_columns
+                    else part[:, left : left + width]
+                )
                 for top in range(0, n_rows, step):
                     tiles.append(Tile(band, first + left, slice(top, top + step)))
             first += n_columns
@@ -78,7 +83,10 @@ class Table:
             for tile in tiles[start:stop]:
                 work(tile)
 
-        for_chunks(run, len(tiles), max(1, len(tiles) * TILE_CELLS // (2 * effort + 1)))
+        if n_rows * first < len(tiles) * _LEAST_SHARED_CELLS:
+            run(0, len(tiles))
+        else:
+            for_chunks(run, len(tiles), max(1, len(tiles) * TILE_CELLS // (2 * effort + 1)))
 
     def read(self, tile: Tile, rows: slice | Array) -> Array:
         """These rows of the tile's columns, for the kernels. A `Column` takes only a slice."""
@@ -87,7 +95,7 @@ class Table:
             if isinstance(part, Column):
                 assert isinstance(rows, slice)
                 return part.read(rows)
-            return part[rows] if is_readable(part) else readable_block(part[rows])
+            return readable_block(part[rows])
         except (TypeError, ValueError, OverflowError) as error:
             if not isinstance(part, Column) and part.shape[1] > 1:
                 for j in range(part.shape[1]):  # Find the column that is to blame.
@@ -96,7 +104,8 @@ class Table:
             raise kind(f"{self.describe(tile.first)} cannot be scaled: {error}") from error
 
     def describe(self, column: int) -> str:
-        return f"Column {column_name(self.source, column)!r} of {self.name}"
+        names = column_names(self.source)
+        return f"Column {names[column] if names else column!r} of {self.name}"
 
     def time_units(self) -> list[str]:
         """The dtype of each column, if they hold dates or durations."""
@@ -121,13 +130,13 @@ def as_table(
     if isinstance(obj, Table):
         return obj
     if frame := split_frame(obj):
-        parts, held_as = frame
+        parts, dtypes, held_as = frame
     else:
         parts = [_as_matrix(obj, name, allow_vector)]
+        dtypes = {parts[0].dtype}
         held_as = parts[0].dtype if isinstance(getattr(obj, "dtype", None), np.dtype) else None
     shape = (parts[0].shape[0] if parts else len(obj), sum(part.shape[1] for part in parts))
     float_dtype = held_as if held_as is not None and held_as in FLOAT_DTYPES else FLOAT64
-    dtypes = {part.dtype for part in parts}
     dtype = np.result_type(*map(_number_dtype, dtypes or {FLOAT64}))
     matrix: Any = parts[0] if len(parts) == 1 and is_readable(parts[0]) else None
     table = Table(obj, name, parts, shape, dtype, float_dtype, matrix)
@@ -163,8 +172,8 @@ def as_numbers(obj: Any, name: str) -> Array:
 
 def _as_matrix(obj: Any, name: str, allow_vector: bool) -> Array:
     array = as_numbers(obj, name)
-    if array.ndim == 1 and allow_vector:
-        return array[:, np.newaxis]
+    if array.ndim <= 1 and allow_vector:
+        return array.reshape(row_count(array, name), 1)
     if array.ndim > 2:
         raise ValueError(
             f"Found array with dim {array.ndim}, while dim <= 2 is required of {name}."
