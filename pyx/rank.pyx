@@ -7,6 +7,7 @@ sorted and walked apart from the others.
 
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from arrays cimport (
     BOOL, FLOAT32, FLOAT64, INT32, INT64, UINT32, UINT64,
@@ -17,6 +18,7 @@ cnp.import_array()
 
 cdef enum:
     LOOK_AHEAD = 32
+    N_PILES = 256
 
 ctypedef fused word:
     uint32_t
@@ -124,6 +126,54 @@ def pack(
             fits = pack_rows(<const uint32_t*>source, <uint32_t*>target, job)
         else:
             fits = pack_rows(<const uint64_t*>source, <uint64_t*>target, job)
+    return fits
+
+
+cdef bint deal_rows(
+    const word* words, const uint64_t* weights, Py_ssize_t n, uint64_t low,
+    word* dealt, uint64_t* dealt_weights,
+) noexcept nogil:
+    cdef Py_ssize_t slots[N_PILES + 1]
+    cdef Py_ssize_t row, slot
+    cdef uint64_t pile
+    memset(slots, 0, sizeof(slots))
+    for row in range(n):
+        pile = (words[row] >> 1) - low
+        if pile >= N_PILES:
+            return False
+        slots[pile + 1] += 1
+    for slot in range(N_PILES):
+        slots[slot + 1] += slots[slot]
+    for row in range(n):
+        pile = ((words[row] >> 1) - low) % N_PILES
+        slot = slots[pile]
+        if slot >= n:
+            return False
+        slots[pile] = slot + 1
+        dealt[slot], dealt_weights[slot] = words[row], weights[row]
+    return True
+
+
+def deal(
+    cnp.ndarray words not None,
+    cnp.ndarray weights not None,
+    uint64_t low,
+    cnp.ndarray dealt_words not None,
+    cnp.ndarray dealt_weights not None,
+):
+    """Sort stably by counting. False unless every score is one of the 256 from `low` on."""
+    cdef Kind kind = word_kind(words), counted = count_kind(weights)
+    cdef Py_ssize_t n = cnp.PyArray_SIZE(words)
+    cdef const void* source = readable(words, kind, n)
+    cdef const uint64_t* loads = <const uint64_t*>readable(weights, counted, n)
+    cdef void* target = writable(dealt_words, kind, n)
+    cdef uint64_t* dealt_loads = <uint64_t*>writable(dealt_weights, counted, n)
+    cdef bint fits
+    with nogil:
+        if kind == UINT32:
+            fits = deal_rows(<const uint32_t*>source, loads, n, low, <uint32_t*>target, dealt_loads)
+        else:
+            fits = deal_rows(<const uint64_t*>source, loads, n, low, <uint64_t*>target, dealt_loads)
     return fits
 
 

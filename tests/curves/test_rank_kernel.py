@@ -75,3 +75,11 @@ def test_fetch_checks_each_row(rows, fits):
 def test_tag_refuses(row_bits, n_tags):
     with pytest.raises(ValueError, match="the kernel"):
         rank.tag(np.ones(3, np.uint64), 0, 0, row_bits, 0, np.empty(n_tags, np.uint64))
+
+
+@pytest.mark.parametrize(("low", "fits"), [(44, False), (45, True), (100, True), (101, False)])
+def test_deal_takes_only_scores_near_the_lowest(low, fits):
+    words, weights = np.array([601, 200, 600], np.uint64), np.array([1.0, 2.0, 3.0])
+    dealt = np.zeros(3)
+    assert rank.deal(words, weights, low, words.copy(), dealt) == fits
+    assert dealt.tolist() == ([2, 1, 3] if fits else [0, 0, 0])

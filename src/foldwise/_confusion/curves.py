@@ -92,9 +92,10 @@ def average_precision(counts: Sweep) -> float:
         gains = tps[reached] - tps[start:stop]
         return float((gains * _precision(fps[reached], tps[reached])).sum())
 
+    total = reduce_chunks(steps, add, len(tps) - 1, FORMULA_GRAIN)
     if not tps[-1]:  # Recall is then 1 from the first threshold on.
         return max(0.0, float(_precision(fps[1:2], tps[1:2])[0]))
-    return max(0.0, reduce_chunks(steps, add, len(tps) - 1, FORMULA_GRAIN) / float(tps[-1]))
+    return max(0.0, total / float(tps[-1]))
 
 
 def support(present: Array, weights: Array | None) -> Array:

@@ -111,6 +111,8 @@ def _sort_with_weights(words: Array, weights: Array) -> Side:
     tags = np.empty(n_rows, np.uint64)
     # Fresh memory is dear, so each weight takes the place of the tag that fetched it.
     sorted_words, sorted_weights = np.empty_like(words), tags.view(weights.dtype)
+    if kernel.deal(words, weights, low, sorted_words, sorted_weights):
+        return Side(sorted_words, sorted_weights)  # Votes and grades need only be counted.
 
     def tag(start: int, stop: int) -> None:
         kernel.tag(words[start:stop], low, lost_bits, row_bits, start, tags[start:stop])

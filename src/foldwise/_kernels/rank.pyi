@@ -12,6 +12,13 @@ def pack(
     lower: int,
     n_lower: int,
 ) -> bool: ...
+def deal(
+    words: NDArray[Any],
+    weights: NDArray[Any],
+    low: int,
+    dealt_words: NDArray[Any],
+    dealt_weights: NDArray[Any],
+) -> bool: ...
 def tag(
     words: NDArray[Any], low: int, lost_bits: int, row_bits: int, first_row: int, tags: NDArray[Any]
 ) -> None: ...
