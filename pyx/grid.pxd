@@ -60,9 +60,9 @@ cdef inline Grid grid_of(cnp.ndarray array) except *:
 
 
 cdef inline bint runs_down_columns(const Grid* grid) noexcept nogil:
-    """Whether a column's cells lie closer together than a row's."""
+    """Whether a column's cells lie closer together than a row's, and are worth a loop."""
     cdef Py_ssize_t down = grid.row_step, across = grid.column_step
-    return grid.n_rows > 1 and 0 < max(down, -down) < max(across, -across)
+    return grid.n_rows > 16 and 0 < max(down, -down) < max(across, -across)
 
 
 cdef inline Exact exactly(cell value) noexcept nogil:

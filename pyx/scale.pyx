@@ -20,7 +20,8 @@ cnp.import_array()
 
 cdef enum:
     TILE = 512  # Cells that pass through all stages together, in the first-level cache.
-    AHEAD = 8  # How many rows early a gathered row is fetched.
+    LONG_ROW = 24  # A gathered row of this many cells is a tile by itself.
+    AHEAD = 16  # How many rows early a gathered row is fetched.
     MAP_FIELDS = 8
 
 # An interval, in units of `1 / factor`. The factor is 1/2 where a difference could overflow.
@@ -130,6 +131,13 @@ cdef inline const char* source_row(const Job* job, Py_ssize_t i) noexcept nogil:
     return job.source.data + (i if job.rows == NULL else job.rows[i]) * job.source.row_step
 
 
+cdef inline void fetch_ahead(const Job* job, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t j
+    if job.rows != NULL and i + AHEAD < job.target.n_rows:
+        for j in range(0, job.source.n_columns, 8):
+            prefetch(source_row(job, i + AHEAD) + j * job.source.column_step)
+
+
 cdef inline bint is_flat(const Grid* band, Py_ssize_t size) noexcept nogil:
     """Whether the cells follow one another without gaps, row after row."""
     cdef bint dense_rows = band.n_columns == 1 or band.column_step == size
@@ -151,9 +159,7 @@ cdef void load(
         return
     for i in range(n_rows):
         row = source_row(job, first + i)
-        if job.rows != NULL and first + i + AHEAD < job.target.n_rows:
-            for j in range(0, n, 8):
-                prefetch(source_row(job, first + i + AHEAD) + j * step)
+        fetch_ahead(job, first + i)
         if tails != NULL:
             for j in range(n):
                 value = exactly((<const cell*>(row + j * step))[0])
@@ -268,7 +274,9 @@ cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
     cdef Py_ssize_t height = min(TILE // n, job.target.n_rows // 4 + 1)
     cdef bint large = job.source.is_exact, stretches = False, infinite = False
     cdef bint wide_integers = job.source.kind == INT64 or job.source.kind == UINT64
-    if height > 8:
+    if job.rows != NULL and n >= LONG_ROW:
+        height = 1
+    elif height > 8:
         height -= height % 8  # whole vectors
     for j in range(n):
         large |= maps[j].shrink != 1 or maps[j].tail != 0
@@ -303,6 +311,7 @@ cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
             load_any(job, first, n_rows, heads, tails)
         else:
             values = <const double*>source_row(job, first)
+            fetch_ahead(job, first)
         infinite |= normalise(values, tails, &stencil, n_rows * n, results)
         if stretches:
             stretch(results, &stencil, n_rows * n)

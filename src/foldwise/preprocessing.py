@@ -14,7 +14,14 @@ from foldwise._inputs.frames import column_names
 from foldwise._inputs.tables import FLOAT_DTYPES, Table, as_table
 from foldwise._scaling import fitted
 from foldwise._scaling.bounds import finite_bounds, first_empty
-from foldwise._scaling.mapping import Limits, as_limits, map_into, map_to_new, transposed
+from foldwise._scaling.mapping import (
+    Limits,
+    as_limits,
+    map_by_own_bounds,
+    map_into,
+    map_to_new,
+    transposed,
+)
 from foldwise._sklearn_private import enable_set_output, forget_fit, wrap_output
 
 __all__ = ["MinMaxScaler", "minmax_scale"]
@@ -87,7 +94,7 @@ class MinMaxScaler(preprocessing.MinMaxScaler, auto_wrap_output_keys=None):  # t
         bounds, dtype = finite_bounds(table), table.float_dtype
         if not is_first:
             bounds, dtype = fitted.with_earlier(self, bounds, dtype)
-        _warn_if_empty(table, bounds)
+        _warn_if_empty(table, first_empty(bounds))
         if is_first:
             _check_names(self, X, reset=True)
             self.n_features_in_ = table.shape[1]
@@ -155,9 +162,8 @@ def minmax_scale(
     is_vector = table.shape[1] == 1 and np.ndim(X[:1] if isinstance(X, list | tuple) else X) == 1
     if axis == 1:
         table = transposed(table)
-    bounds = finite_bounds(table)
-    _warn_if_empty(table, bounds)
-    result = _map(table, fitted.plan_for(bounds, table.float_dtype, limits), None, copy)
+    result, empty_column = map_by_own_bounds(table, limits, None if copy else _own_cells(table))
+    _warn_if_empty(table, empty_column)
     result = result.T if axis == 1 else result
     return result[:, 0] if is_vector else result
 
@@ -210,8 +216,8 @@ def _check_names(scaler: Any, X: Any, reset: bool) -> None:
     validate_data(scaler, X, reset=reset, skip_check_array=True, ensure_2d=False)
 
 
-def _warn_if_empty(table: Table, bounds: Array) -> None:
-    if (column := first_empty(bounds)) is not None:
+def _warn_if_empty(table: Table, column: int | None) -> None:
+    if column is not None:
         warnings.warn(
             f"All-NaN slice encountered. {table.describe(column)} has no values to scale by.",
             RuntimeWarning,
@@ -220,8 +226,14 @@ def _warn_if_empty(table: Table, bounds: Array) -> None:
 
 
 def _map(table: Table, plan: Array, clip: Limits | None, copy: bool) -> Array:
-    if not copy and isinstance(table.source, np.ndarray) and not np.ma.is_masked(table.source):
+    out = None if copy else _own_cells(table)
+    return map_to_new(table, plan, clip) if out is None else map_into(table, plan, clip, out)
+
+
+def _own_cells(table: Table) -> Array | None:
+    """The array that `copy=False` overwrites. A frame's may be shared with other frames."""
+    if isinstance(table.source, np.ndarray) and not np.ma.is_masked(table.source):
         cells = table.parts[0]
         if isinstance(cells, np.ndarray) and cells.dtype in FLOAT_DTYPES and cells.flags.writeable:
-            return map_into(table, plan, clip, cells)
-    return map_to_new(table, plan, clip)
+            return cells
+    return None

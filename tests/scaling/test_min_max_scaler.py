@@ -128,6 +128,17 @@ def test_odd_input_is_taken_or_refused_as_by_scikit_learn(kind):
         agree(lambda library, axis=axis: library.minmax_scale(X, axis=axis), 1e-6)
 
 
+@pytest.mark.parametrize("dtype", ["f8", "f2", "O"])
+@pytest.mark.parametrize("order", "CF")
+def test_many_short_rows(order, dtype):
+    X = np.random.default_rng(0).integers(0, 9, (30_000, 5)).astype(dtype, order)
+    X[25_000] = np.nan
+    agree(lambda library: library.minmax_scale(X, axis=1), TOLERANCE.get(dtype, 1e-12))
+    X[-1, 0] = np.inf
+    with pytest.raises(ValueError, match=r"Column 29999 of X\.T"):
+        minmax_scale(X, axis=1)
+
+
 def test_sparse_input_is_refused():
     agree(lambda library: library.MinMaxScaler().fit(sparse.eye(2)))
 

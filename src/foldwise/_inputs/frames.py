@@ -32,19 +32,26 @@ class Column:
         """These rows as a one-column block for the kernels."""
         is_whole = rows.indices(self.shape[0])[:2] == (0, self.shape[0])
         cells = self._cells if is_whole else self._cells[rows]
-        if is_instance(getattr(cells, "type", None), "pyarrow", "DictionaryType"):
-            cells = cells.cast(cells.type.value_type)  # NumPy would be given a value for a null.
-        from_pandas = is_instance(cells, "pandas.api.extensions", "ExtensionArray")
-        if from_pandas and self.dtype.kind in "bfO":
-            values = cells.to_numpy(object if self.dtype == object else float, na_value=np.nan)
-        else:
-            values = np.asarray(cells)
+        values = self._with_nan_for_null(cells)
         if values.ndim != 1:
             raise ValueError("its cells are sequences")
         values = values[:, np.newaxis]
         if _was_rounded(values, [self.dtype]):
             return with_gaps(np.asarray(_drop_nulls(cells)), np.isnan(values))
         return readable_block(values)
+
+    def _with_nan_for_null(self, cells: Any) -> Array:
+        if is_instance(cells, "pandas.api.extensions", "ExtensionArray"):
+            if self.dtype.kind in "biuf" and cells.isna().any():
+                cells = cells.to_numpy(float, na_value=np.nan)
+            elif self.dtype.kind == "O":
+                cells = cells.to_numpy(object, na_value=np.nan)
+        elif is_instance(cells, "polars", "Series"):
+            if self.dtype.kind in "biuf" and cells.has_nulls():  # Quicker than its own way.
+                cells = cells.cast(float).fill_null(np.nan)
+        elif is_instance(cells.type, "pyarrow", "DictionaryType"):
+            cells = cells.cast(cells.type.value_type)  # NumPy would be given a value for a null.
+        return np.asarray(cells)
 
 
 class Frame(NamedTuple):

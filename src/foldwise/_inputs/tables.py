@@ -27,6 +27,10 @@ class Tile(NamedTuple):
     first: int
     rows: slice
 
+    @property
+    def columns(self) -> slice:
+        return slice(self.first, self.first + self.part.shape[1])
+
 
 class Table:
     """A table that has not been copied: `parts` holds its columns, as matrices from left to right.

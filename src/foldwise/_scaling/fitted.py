@@ -70,8 +70,3 @@ def check_time_units(scaler: Any, table: Table) -> None:
                     f"{table.describe(column)} has dtype {unit}, but {type(scaler).__name__} was "
                     f"fitted on {fitted}. Convert it with astype."
                 )
-
-
-def plan_for(bounds: Array, dtype: np.dtype[Any], limits: Limits) -> Array:
-    """The map of a scaler that is fitted to data of these bounds and dtype."""
-    return scale.plan(bounds, NOISE[dtype.itemsize], *limits)

@@ -10,13 +10,15 @@ from foldwise._inputs.arrays import Array, clean
 from foldwise._inputs.frames import Column
 from foldwise._inputs.numbers import is_readable
 from foldwise._inputs.tables import FLOAT_DTYPES, TILE_CELLS, Table, Tile, as_table
-from foldwise._kernels import scale
-from foldwise._scaling.bounds import finite_bounds
+from foldwise._kernels import ranges, scale
+from foldwise._scaling.bounds import finite_bounds, first_empty
 
 Limits = tuple[float, float]
 
 # By item size: a range below this, both in itself and relative to its ends, is rounding noise.
 NOISE = {dtype.itemsize: 10 * float(np.finfo(dtype).eps) for dtype in FLOAT_DTYPES}
+
+_MANY_COLUMNS = 1 << 12
 
 
 def as_limits(feature_range: Any) -> Limits:
@@ -48,14 +50,12 @@ def map_to_new(
         if scale.apply(matrix, plan, out, clip):
             finite_bounds(table)
         return out
-    out = np.empty(table.shape, dtype, "F" if table.is_column_major() else "C")
-    return _map_tiles(table, plan, clip, out)
+    return _map_tiles(table, plan, clip, _new_result(table, table.shape[0], dtype))
 
 
 def map_rows(table: Table, plan: Array, rows: Array) -> Array:
     """These rows of the table, gathered and mapped in one step."""
-    order: Any = "F" if table.is_column_major() else "C"
-    out = np.empty((len(rows), table.shape[1]), table.float_dtype, order)
+    out = _new_result(table, len(rows), table.float_dtype)
     return _map_tiles(table, plan, None, out, clean(rows, np.int64))
 
 
@@ -70,7 +70,7 @@ def map_into(table: Table, plan: Array, clip: Limits | None, out: Array) -> Arra
 
 
 def transposed(table: Table) -> Table:
-    """The table with its rows as columns. Only a frame of several parts is copied."""
+    """The table with its rows as columns, in one part. Only a frame of several parts is copied."""
     arrays = [part for part in table.parts if not isinstance(part, Column)]
     if len(arrays) == len(table.parts) and (len(arrays) == 1 or table.dtype.kind in "iu"):
         matrix = arrays[0] if len(arrays) == 1 else np.hstack(arrays)
@@ -81,6 +81,30 @@ def transposed(table: Table) -> Table:
     flipped.float_dtype = table.float_dtype
     flipped.source = table.source if isinstance(table.source, np.ndarray) else None
     return flipped
+
+
+def map_by_own_bounds(table: Table, limits: Limits, out: Array | None) -> tuple[Array, int | None]:
+    """The table scaled by its own range, and its first column without a value, if there is one."""
+    noise, empty_columns = NOISE[table.float_dtype.itemsize], []
+    if out is not None or table.shape[1] <= max(table.shape[0], _MANY_COLUMNS):
+        bounds = finite_bounds(table)
+        plan = scale.plan(bounds, noise, *limits)
+        out = map_to_new(table, plan) if out is None else map_into(table, plan, None, out)
+        return out, first_empty(bounds)
+
+    # The plan for many short columns can outgrow the table, so each band gets its own.
+    out = _new_result(table, table.shape[0], table.float_dtype)
+
+    def fill(tile: Tile) -> None:
+        block = table.read(tile, tile.rows)
+        bounds = ranges.find(block)
+        if (column := first_empty(bounds)) is not None:
+            empty_columns.append(tile.first + column)
+        if _apply(block, scale.plan(bounds, noise, *limits), out[:, tile.columns], None, None):
+            finite_bounds(table)
+
+    table.for_tiles(fill, len(out), copies=True, height=len(out))
+    return out, min(empty_columns, default=None)
 
 
 def as_result_dtype(dtype: DTypeLike) -> np.dtype[Any]:
@@ -102,6 +126,10 @@ def check_out(out: object, table: Table, dtype: DTypeLike | None) -> None:
         raise ValueError("out is read-only.")
 
 
+def _new_result(table: Table, n_rows: int, dtype: np.dtype[Any]) -> Array:
+    return np.empty((n_rows, table.shape[1]), dtype, "F" if table.is_column_major() else "C")
+
+
 def _can_stream(table: Table, out: Array) -> bool:
     """Whether writing a cell of `out` leaves every other cell, of it and of the table, alone."""
     (near, count), (far, _) = sorted(zip(map(abs, out.strides), out.shape, strict=True))
@@ -119,23 +147,27 @@ def _can_stream(table: Table, out: Array) -> bool:
 def _map_tiles(
     table: Table, plan: Array, clip: Limits | None, out: Array, rows: Array | None = None
 ) -> Array:
-    is_direct = is_readable(out)
-
     def fill(tile: Tile) -> None:
-        columns = slice(tile.first, tile.first + tile.part.shape[1])
-        target = out[tile.rows, columns]
         block, picks = _read(table, tile, rows)
-        result = target if is_direct else np.empty_like(target, np.float64)
-        if scale.apply(block, plan[columns], result, clip, picks):
+        if _apply(block, plan[tile.columns], out[tile.rows, tile.columns], clip, picks):
             finite_bounds(table)
-        if not is_direct:
-            with np.errstate(all="ignore"):  # As in the kernel, whichever thread this is.
-                target[...] = result
 
     # A Column converts a run of rows, and scattered rows could span all of it in every tile.
     whole_columns = rows is not None and any(isinstance(part, Column) for part in table.parts)
-    table.for_tiles(fill, len(out), copies=not is_direct, height=len(out) if whole_columns else 1)
+    height = len(out) if whole_columns else 1
+    table.for_tiles(fill, len(out), copies=not is_readable(out), height=height)
     return out
+
+
+def _apply(block: Array, plan: Array, out: Array, clip: Limits | None, rows: Array | None) -> bool:
+    """The kernel, for an `out` of any float dtype. Says whether it met an infinity."""
+    if is_readable(out):
+        return scale.apply(block, plan, out, clip, rows)
+    result = np.empty_like(out, np.float64)
+    met_infinity = scale.apply(block, plan, result, clip, rows)
+    with np.errstate(all="ignore"):  # As in the kernel, whichever thread this is.
+        out[...] = result
+    return met_infinity
 
 
 def _read(table: Table, tile: Tile, rows: Array | None) -> tuple[Array, Array | None]:
