@@ -45,7 +45,7 @@ cdef struct Totals:
     uint8_t* seen
     Py_ssize_t n_cells
     uint32_t* lanes  # Scratch for a small table, or NULL.
-    uint8_t* low_bytes  # Scratch for a large table, or NULL.
+    uint32_t* packed  # Scratch for a large table, with its busy diagonal as a last row, or NULL.
 
 
 cdef inline bint is_plain_table(const Pairs* pairs) noexcept nogil:
@@ -90,9 +90,8 @@ cdef inline void add_cells(
     uint32_t* cells,
     Totals totals,
 ) noexcept nogil:
-    cdef Py_ssize_t i, line
+    cdef Py_ssize_t i
     cdef int64_t* counts = <int64_t*>totals.counts
-    cdef uint32_t* lanes = totals.lanes
     cdef uint32_t group_cells
     if pairs.groups.keys:
         group_cells = <uint32_t>totals.n_cells // pairs.groups.width
@@ -102,34 +101,26 @@ cdef inline void add_cells(
         add_weights(cells, <const int64_t*>pairs.weights + start, n, counts, totals.seen)
     elif pairs.weights:
         add_weights(cells, <const double*>pairs.weights + start, n, <double*>counts, totals.seen)
-    elif lanes:
+    elif totals.lanes:
         for i in range(n):
             cells[i] = cells[i] * LANES + (<uint32_t>i & (LANES - 1))
-        for line in range(n // 8):
-            fetch_ahead(&pairs.truth, start + line * 8)
-            fetch_ahead(&pairs.pred, start + line * 8)
-            for i in range(8):
-                lanes[cells[line * 8 + i]] += 1
-        for i in range(n - n % 8, n):
-            lanes[cells[i]] += 1
+        add_to_scratch(pairs, start, n, cells, totals.lanes)
     else:
         for i in range(n):
             counts[cells[i]] += 1
 
 
-cdef inline void add_to_low_bytes(
-    const uint32_t* truth, uint32_t* pred, Py_ssize_t n, uint32_t width, Totals totals
+cdef inline void add_to_scratch(
+    const Pairs* pairs, Py_ssize_t start, Py_ssize_t n, const uint32_t* places, uint32_t* scratch
 ) noexcept nogil:
-    """A large table stays in cache at one byte a cell, with its busy diagonal packed behind it."""
-    cdef uint32_t at, diagonal = width * width
-    cdef Py_ssize_t i
-    for i in range(n):
-        pred[i] += (truth[i] + (truth[i] == pred[i]) * (width - truth[i])) * width
-    for i in range(n):
-        at = pred[i]
-        totals.low_bytes[at] += 1
-        if not totals.low_bytes[at]:
-            (<int64_t*>totals.counts)[at if at < diagonal else (at - diagonal) * (width + 1)] += 256
+    cdef Py_ssize_t i, line
+    for line in range(n // 8):
+        fetch_ahead(&pairs.truth, start + line * 8)
+        fetch_ahead(&pairs.pred, start + line * 8)
+        for i in range(8):
+            scratch[places[line * 8 + i]] += 1
+    for i in range(n - n % 8, n):
+        scratch[places[i]] += 1
 
 
 cdef inline void fetch_ahead(const Column* column, Py_ssize_t row) noexcept nogil:
@@ -165,8 +156,10 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
         if two_classes:
             add_two_classes(<uint32_t*>truth, <uint32_t*>pred, n, <int64_t*>totals.counts)
             continue
-        if totals.low_bytes:
-            add_to_low_bytes(truth, pred, n, width, totals)
+        if totals.packed:
+            for i in range(n):
+                cells[i] = pred[i] + (width if truth[i] == pred[i] else truth[i]) * width
+            add_to_scratch(pairs, start, n, cells, totals.packed)
             continue
         if pairs.groups.keys and not read_codes(&pairs.groups, start, n, groups):
             return False
@@ -187,21 +180,21 @@ cdef bint add_all(const Pairs* pairs, Totals totals) noexcept nogil:
     cdef Py_ssize_t i
     cdef int64_t* counts = <int64_t*>totals.counts
     cdef bint valid
-    totals.lanes, totals.low_bytes = NULL, NULL
+    totals.lanes, totals.packed = NULL, NULL
     if not pairs.weights and totals.n_cells <= min(<Py_ssize_t>FEW_CELLS, pairs.truth.size // 64):
         totals.lanes = lanes
         memset(lanes, 0, totals.n_cells * LANES * sizeof(uint32_t))
     elif is_plain_table(pairs) and MANY_CELLS <= totals.n_cells <= pairs.truth.size:
-        totals.low_bytes = <uint8_t*>calloc(totals.n_cells + pairs.truth.width, 1)
+        totals.packed = <uint32_t*>calloc(totals.n_cells + pairs.truth.width, sizeof(uint32_t))
     valid = add_rows(pairs, totals)
     for i in range(totals.n_cells * LANES if totals.lanes else 0):
         counts[i // LANES] += lanes[i]
-    if totals.low_bytes:
+    if totals.packed:
         for i in range(totals.n_cells):
-            counts[i] += totals.low_bytes[i]
+            counts[i] += totals.packed[i]
         for i in range(pairs.truth.width):
-            counts[i * (pairs.truth.width + 1)] += totals.low_bytes[totals.n_cells + i]
-        free(totals.low_bytes)
+            counts[i * (pairs.truth.width + 1)] += totals.packed[totals.n_cells + i]
+        free(totals.packed)
     return valid
 
 

@@ -11,6 +11,7 @@ from foldwise._confusion.intervals import Metric
 from foldwise._inputs.arrays import Array, as_array, exact_array
 from foldwise._inputs.classes import as_classes, position_of
 from foldwise._inputs.encoding import encode
+from foldwise._inputs.seeds import Seed, as_generator
 from foldwise._inputs.weights import MAX_INTEGER_TOTAL
 from foldwise._kernels import score
 
@@ -102,7 +103,7 @@ class Counts(ABC, Generic[Score]):
         label: Any = None,
         average: Average = None,
         level: float = 0.95,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> tuple[Any, Any]:
         """The low and high bound of the metric with this name, each shaped like the metric.
 
@@ -124,7 +125,7 @@ class Counts(ABC, Generic[Score]):
                 "rest on. If each weight is a number of repeated rows, pass the counts to "
                 "ConfusionMatrix."
             )
-        classes, rng = self._classes_for(label, average), np.random.default_rng(random_state)
+        classes, rng = self._classes_for(label, average), as_generator(random_state)
         formula = scores.OVERALL.get(metric) or partial(scores.rate, scores.RATES[metric], average)
 
         def bounds_of(table: Array) -> Array:
