@@ -22,7 +22,7 @@ cdef enum:
     LAG = 397
     BLOCK = 2048
     AHEAD = 64  # How many swaps early a target is fetched.
-    WORTH_COPYING = 50000  # The draws that repay copying a NumPy generator's state out and back.
+    WORTH_COPYING = 10000  # The draws that repay copying a NumPy generator's state out and back.
 
 ctypedef fused item_t:
     uint8_t
@@ -166,10 +166,17 @@ cdef class Stream:
         self.generator.lock.acquire()
         self.source.foreign, self.source.used = self.bitgen, WORDS
         if n_draws >= WORTH_COPYING and type(self.generator) is np.random.MT19937:
-            state = self.generator.state["state"]
-            memcpy(self.source.key, readable(state["key"], UINT32, WORDS), sizeof(self.source.key))
-            temper(&self.source)
-            self.source.foreign, self.source.used = NULL, min(max(state["pos"], 0), WORDS)
+            try:
+                self.copy_state(self.generator.state["state"])
+            except BaseException:
+                self.generator.lock.release()
+                raise
+        return 0
+
+    cdef int copy_state(self, dict state) except -1:
+        memcpy(self.source.key, readable(state["key"], UINT32, WORDS), sizeof(self.source.key))
+        temper(&self.source)
+        self.source.foreign, self.source.used = NULL, min(max(state["pos"], 0), WORDS)
         return 0
 
     cdef int give_back(self) except -1:

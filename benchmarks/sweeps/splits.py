@@ -2,27 +2,24 @@
 
 from collections import deque
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import sklearn.model_selection  # noqa: F401
 from scipy import sparse
 
 import foldwise as fw
+import foldwise.model_selection
 from sweeps import Case
 
 FLOOR = 2
 SAME_GATHER = 1  # Data frames and sparse matrices pick their own rows.
 
 
-def _module(library):
-    return import_module(f"{library.__name__}.model_selection")
-
-
 def _iterate(name, params, data, library):
-    deque(getattr(_module(library), name)(**params).split(*data), maxlen=0)
+    deque(getattr(library.model_selection, name)(**params).split(*data), maxlen=0)
 
 
 def _splitter(name, detail, *data, native=None, **params):
@@ -31,7 +28,7 @@ def _splitter(name, detail, *data, native=None, **params):
 
 def _holdout(detail, data, floor=FLOOR, **params):
     def call(library):
-        return _module(library).train_test_split(data, random_state=0, **params)
+        return library.model_selection.train_test_split(data, random_state=0, **params)
 
     return Case(f"train_test_split, {detail}", floor, call)
 

@@ -72,7 +72,7 @@ def least_deviation_ids(
 
 def _descending(sizes: Array) -> Array:
     """A stable order, for which NumPy has a linear sort if the keys are narrow."""
-    shortfall = sizes.max() - sizes
+    shortfall: Array = sizes.max() - sizes
     return shortfall.astype(np.min_scalar_type(shortfall.max())).argsort(kind="stable")
 
 

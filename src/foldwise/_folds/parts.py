@@ -105,7 +105,7 @@ def _row_counts(sizes: Sequence[float], n_rows: int) -> Array:
     if not isclose(fractions.sum(), 1, rel_tol=1e-6):
         raise ValueError(f"sizes as fractions must sum to 1, got {sizes!r}.")
     exact = fractions / fractions.sum() * n_rows
-    counts = exact.astype(np.int64)
+    counts: Array = exact.astype(np.int64)
     counts[np.argsort(counts - exact, kind="stable")[: n_rows - counts.sum()]] += 1
     if not counts.all():
         raise ValueError(f"With {n_rows} rows, sizes={sizes!r} leaves a part empty.")

@@ -1,5 +1,6 @@
 """NumPy's shuffles, with one thread drawing swaps while another applies those drawn before."""
 
+from collections import deque
 from collections.abc import Iterator
 from operator import index
 from threading import Lock
@@ -82,6 +83,7 @@ def shuffle(items: Array, stream: kernel.Stream, lengths: Array | None = None) -
     runs = [items] if lengths is None else np.split(items, lengths.cumsum()[:-1])
     steps = [(run, low, high) for run in runs for low, high in _spans(1, len(run))]
     remaining = iter(steps)
+    drawn: deque[tuple[Array, int, Array]] = deque()  # It keeps the swaps in the draws' order.
     drawing, swapping = Lock(), Lock()
 
     def take_step(start: int, stop: int) -> None:
@@ -90,11 +92,9 @@ def shuffle(items: Array, stream: kernel.Stream, lengths: Array | None = None) -
                 run, low, high = next(remaining)
                 targets = np.empty(high - low, np.uint32)
                 stream.draw(low, targets)
-                swapping.acquire()  # Taken before the next draw starts, so swaps keep their order.
-            try:
-                kernel.swap(run, low, targets)
-            finally:
-                swapping.release()
+                drawn.append((run, low, targets))
+            with swapping:
+                kernel.swap(*drawn.popleft())
 
     for_chunks(take_step, len(steps), 1)
 

@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from foldwise._folds.shuffling import copied
-from foldwise._inputs.arrays import Array, check_same_length, is_instance, is_sparse
+from foldwise._inputs.arrays import (
+    Array,
+    as_array_with_gaps,
+    check_same_length,
+    is_instance,
+    is_sparse,
+)
 from foldwise._kernels import gather
 from foldwise._threads import for_chunks
 
@@ -57,7 +63,12 @@ def _indexable(data: Any) -> Any:
         return data.tocsr()
     if type(data) in (tuple, range):
         return list(data)
-    return data if hasattr(data, "__getitem__") or hasattr(data, "iloc") else np.array(data)
+    if hasattr(data, "__getitem__") or hasattr(data, "iloc"):
+        return data
+    array = as_array_with_gaps(data, "arrays")
+    if not array.ndim:
+        raise TypeError(f"Expected sequence or array-like, got a {type(data).__name__} to split.")
+    return array
 
 
 def _take_from_array(array: Array, rows: Array) -> Array:

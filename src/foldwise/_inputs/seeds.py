@@ -37,7 +37,7 @@ def _source(random_state: object) -> "int | np.random.BitGenerator":
             )
         return int(random_state)
     if random_state is None or random_state is np.random:
-        return np.random.get_bit_generator()
+        return np.random.get_bit_generator()  # type: ignore[attr-defined]
     if isinstance(random_state, np.random.RandomState | np.random.Generator):
         return np.random.default_rng(random_state).bit_generator
     raise ValueError(

@@ -18,7 +18,7 @@ def unless_customised(base: Any) -> Callable[[Method], Method]:
     def decorate(ours: Method) -> Method:
         @wraps(ours)
         def split(self: Any, *args: Any, **kwargs: Any) -> Any:
-            if overrides_split_hooks(type(self), base):
+            if overrides_split_hooks(self.__class__, base):
                 return hand_over(theirs, "a subclass overrides a step", self, *args, **kwargs)
             if wants_array_api(*args, *kwargs.values()):
                 return hand_over(theirs, ARRAY_API, self, *args, **kwargs)

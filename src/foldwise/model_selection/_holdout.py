@@ -24,6 +24,7 @@ from foldwise.model_selection._targets import (
     holdout_sizes,
     read_finite_groups,
     read_strata,
+    require_labels,
     warn_if_given,
 )
 
@@ -59,6 +60,7 @@ class StratifiedShuffleSplit(sk.StratifiedShuffleSplit):  # type: ignore[misc]
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
         """Yield `(train, test)` row numbers in random order. `y` holds each row's class."""
         warn_if_given(groups, self)
+        require_labels(y)
         return _stratified_splits(self, X, y, groups)
 
 

@@ -22,6 +22,7 @@ from foldwise.model_selection._targets import (
     count_rows,
     read_classes,
     read_finite_groups,
+    require_labels,
     warn_if_given,
 )
 
@@ -62,6 +63,7 @@ class StratifiedKFold(sk.StratifiedKFold):  # type: ignore[misc]
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
         """Yield each fold's sorted `(train, test)` row numbers. `y` holds each row's class."""
         warn_if_given(groups, self)
+        require_labels(y)
         return _stratified_splits(self, X, y, groups)
 
 
@@ -134,6 +136,7 @@ class RepeatedStratifiedKFold(sk.RepeatedStratifiedKFold):  # type: ignore[misc]
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
         """Yield sorted `(train, test)` row numbers, round after round. `y` holds the classes."""
         warn_if_given(groups, self)
+        require_labels(y)
         return _repeated_splits(self, X, y, groups)
 
     get_n_splits = _count_repeated_splits

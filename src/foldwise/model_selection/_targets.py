@@ -4,6 +4,7 @@ import warnings
 from math import ceil, floor
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from sklearn.utils.multiclass import type_of_target
 
@@ -14,7 +15,6 @@ from foldwise._inputs.arrays import (
     check_same_length,
     is_missing,
     missing_value,
-    only_column,
     row_count,
 )
 from foldwise._inputs.encoding import Encoded, encode
@@ -34,6 +34,11 @@ def warn_if_given(groups: Any, splitter: object) -> None:
             UserWarning,
             stacklevel=3,
         )
+
+
+def require_labels(y: Any) -> None:
+    if y is None:
+        raise TypeError("y is None, but a stratified split needs each row's class.")
 
 
 def read_classes(y: Any) -> Encoded:
@@ -60,22 +65,33 @@ def read_finite_groups(groups: Any) -> Encoded:
 
 def read_strata(y: Any, name: str) -> Encoded:
     """One stratum per distinct value or, if `y` has two axes, per distinct row."""
-    if isinstance(y, list | tuple):
-        is_table = bool(y) and np.ndim(y[0]) > 0
-    else:
-        is_table = len(getattr(y, "shape", ())) == 2
-    if not is_table:
-        strata = encode(y, name, strict=False)
-        _refuse_infinity(strata.classes, name)
-        return strata
-    if (column := only_column(y)) is not y or (y := as_array(y, name)).shape[1:] == (1,):
-        strata = read_strata(y[:, 0] if isinstance(y, np.ndarray) else column, name)
+    if isinstance(y, list | tuple) and y and np.ndim(y[0]):
+        y = as_array(y, name)
+    shape: tuple[int, ...] = getattr(y, "shape", ())
+    if len(shape) == 2 and shape[1] != 1:
+        return _sorted_as_text(_distinct_rows(_exact_table(y, name), name))
+    strata = encode(y, name, strict=False)
+    _refuse_infinity(strata.classes, name)
+    if len(shape) == 2:
         return _sorted_as_text(strata._replace(classes=strata.classes[:, None]))
-    return _sorted_as_text(_distinct_rows(y, name))
+    return strata
+
+
+def _exact_table(y: Any, name: str) -> Array:
+    table = as_array(y, name)
+    if (
+        hasattr(y, "columns")
+        and table.dtype.kind == "f"
+        and (np.abs(table) >= np.float64(2**53)).any()
+    ):
+        # A frame's integer columns may have been rounded to join its float ones.
+        columns = nw.from_native(y, eager_only=True).iter_columns()
+        return np.array([column.to_list() for column in columns], object).T
+    return table
 
 
 def _distinct_rows(table: Array, name: str) -> Encoded:
-    if table.ndim != 2 or not table.size:
+    if not table.size:
         raise ValueError(f"{name} must be a column or a table of labels, got shape {table.shape}.")
     if table.dtype.kind in "fO":
         is_gap = table != table if table.dtype.kind == "f" else np.vectorize(is_missing)(table)

@@ -1,0 +1,88 @@
+"""The kernels refuse arrays and indices that would take them out of bounds."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from foldwise._kernels import balance, folds, gather, shuffle
+
+
+def u8(*values):
+    return np.array(values, np.uint8)
+
+
+def u32(*values):
+    return np.array(values, np.uint32)
+
+
+def i32(*values):
+    return np.array(values, np.int32)
+
+
+def i64(*values):
+    return np.array(values, np.int64)
+
+
+REFUSED = [
+    lambda: shuffle.Stream(0).shuffle(np.zeros(4, np.int16)),
+    lambda: shuffle.Stream(0).shuffle(np.zeros(4, object)),
+    lambda: shuffle.Stream(0).shuffle(np.zeros(4)[::2]),
+    lambda: shuffle.Stream(0).shuffle(np.frombuffer(b"abcd", np.uint8)),
+    lambda: shuffle.Stream(0).shuffle(u8(1, 2), i64(3, -1)),
+    lambda: shuffle.Stream(0).shuffle(u8(1, 2), i64(1)),
+    lambda: shuffle.Stream(0).draw(0, u32(0)),
+    lambda: shuffle.Stream(0).draw(2**32, u32(0)),
+    lambda: shuffle.swap(u8(1, 2), 1, u32(0, 0)),
+    lambda: shuffle.unswap(u8(1, 2), 2, u32(0)),
+    lambda: folds.count(i64(0), 0),
+    lambda: folds.select(u8(0), 256, False, 0, i64(0)),
+    lambda: folds.spread(u8(0), 0),
+    lambda: folds.spread(u8(0), 257),
+    lambda: folds.deal(u8(0, 0), i64(0), u8(0, 0), u8(0)),
+    lambda: gather.take(np.zeros(2), u32(0), np.zeros(1, np.float32)),
+    lambda: gather.take(np.zeros((2, 2)), u32(0), np.zeros((1, 3))),
+    lambda: gather.take(np.zeros((2, 4))[:, ::2], u32(0), np.zeros((1, 2))),
+    lambda: gather.take(np.zeros(2, "T"), u32(0), np.zeros(1, "T")),
+    lambda: gather.put(np.zeros(1, object), u32(0), np.zeros(1, object)),
+    lambda: balance.ByShares(i64(2), i32(0, 1), 1, np.ones(2)),
+    lambda: balance.ByShares(i64(3), i32(0, 0), 1, np.ones(2)),
+    lambda: balance.ByDeviation(i64(1), i32(0), 1, np.ones(0)),
+    lambda: balance.ByShares(i64(1), None, 1, np.ones(2)).place(i64(1)),
+]
+
+REPORTED = [
+    lambda: shuffle.swap(u8(1, 2), 1, u32(2)),
+    lambda: shuffle.unswap(u8(1, 2), 1, u32(2)),
+    lambda: folds.select(np.zeros(40, np.uint8), 0, False, 0, np.empty(39, np.int64)),
+    lambda: folds.select(u8(0), 0, False, 0, i64(0, 0)),
+    lambda: folds.arrival_order(i32(-1), i64(0)),
+    lambda: folds.deal(u8(1), i64(0), u8(0), u8(0)),
+    lambda: folds.deal(u8(0), i64(1), u8(0), u8(0)),
+    lambda: folds.sort_rows(i32(-1), i64(0), u32(0)),
+    lambda: folds.sort_rows(u8(0), i64(-1), u32(0)),
+    lambda: gather.take(np.zeros(2), u32(2), np.zeros(1)),
+    lambda: gather.take_items([1, 2], u32(0, 2)),
+]
+
+
+@pytest.mark.parametrize("call", REFUSED)
+def test_bad_arrays_raise(call):
+    with pytest.raises((TypeError, ValueError), match="the kernel"):
+        call()
+
+
+@pytest.mark.parametrize("call", REPORTED)
+def test_bad_indices_are_reported(call):
+    assert not call()
+
+
+@given(st.integers(0, 5000), st.floats(0, 1), st.sampled_from(["u1", "i4"]), st.booleans())
+def test_select_writes_its_rows_and_nothing_past_them(n_rows, density, dtype, outside):
+    ids = (np.random.default_rng(n_rows).random(n_rows) < density).astype(dtype)
+    expected = np.flatnonzero(ids != outside) + 7
+    padded = np.full(len(expected) + 8, -1)
+    assert folds.select(ids, 1, outside, 7, padded[:-8])
+    assert_array_equal(padded, [*expected, *[-1] * 8])
+    assert folds.count(ids, 1) == ids.sum()
