@@ -1,5 +1,6 @@
 """Fast model evaluation: shuffle rows into folds, count confusion matrices and scale columns."""
 
+from foldwise._backend import patch, unpatch
 from foldwise._confusion.build import confusion, confusion_by
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
@@ -18,8 +19,10 @@ __all__ = [
     "confusion",
     "confusion_at_thresholds",
     "confusion_by",
+    "patch",
     "permutation",
     "scaled_folds",
     "split",
     "threads",
+    "unpatch",
 ]

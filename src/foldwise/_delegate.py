@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 from numpy import ndarray
@@ -14,12 +15,16 @@ logger = logging.getLogger("foldwise")
 
 # While `patch()` has replaced a scikit-learn function or method, its own code is kept here.
 originals: dict[Callable[..., Any], Callable[..., Any]] = {}
+# While a patched call is being counted, this collects the reasons for handing it over.
+reasons: ContextVar[list[str] | None] = ContextVar("foldwise_reasons", default=None)
 
 
 def hand_over(theirs: Callable[..., Any], reason: str, /, *args: Any, **kwargs: Any) -> Any:
     """Call scikit-learn's function or method `theirs`, and log that it was needed."""
     theirs = originals.get(theirs, theirs)
     logger.debug("%s was handed to scikit-learn: %s", theirs.__qualname__, reason)
+    if (given := reasons.get()) is not None:
+        given.append(reason)
     return theirs(*args, **kwargs)
 
 

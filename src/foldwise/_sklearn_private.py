@@ -3,11 +3,13 @@
 from functools import lru_cache
 from typing import Any
 
+from joblib.parallel import BatchedCalls as JoblibBatch
 from sklearn import get_config
 from sklearn.utils._set_output import _wrap_data_with_container
 from sklearn.utils.validation import _deprecate_positional_args as deprecate_positional_args
 
 __all__ = [
+    "JoblibBatch",
     "default_test_size",
     "deprecate_positional_args",
     "enable_set_output",
