@@ -1,13 +1,11 @@
 """Counts pairs of true and predicted labels."""
 
 cimport numpy as cnp
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from arrays cimport (
-    BOOL, FLOAT16, FLOAT64, INT64, OTHER, UINT8, kind_of, prefetch, readable, writable
-)
+from arrays cimport BOOL, FLOAT16, FLOAT64, INT64, OTHER, kind_of, prefetch, readable, writable
 from codes cimport BLOCK, MAX_KEY, Column, block_size, column_of, read_codes
 
 cnp.import_array()

@@ -9,7 +9,7 @@ from foldwise._confusion.display import count_text, label_text
 from foldwise._inputs.arrays import Array
 
 _MAX_ANNOTATED = 12
-_MAX_TICKS = 25
+_MAX_TICKS = 20
 _MAX_SQUARES = 200
 _PLAIN_TEXT = {"parse_math": False, "usetex": False}
 

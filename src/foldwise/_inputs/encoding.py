@@ -38,7 +38,7 @@ def encode(obj: Any, name: str, *, strict: bool = True, missing_is_label: bool =
             if strict and not missing_is_label:
                 raise
         else:
-            if high - low < 2 * labels.size + 1024 and -MAX_KEY <= low and high < MAX_KEY:
+            if high - low < 2 * labels.size + 1024 and low >= -MAX_KEY and high < MAX_KEY:
                 return _encode_range(labels, low, high)
         labels = _as_words(labels)
     return _encode_words(labels, strict, missing_is_label)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from foldwise._inputs.arrays import Array, as_array, exact_array, is_sparse
 from foldwise._inputs.labels import GRAIN, Labels, unsupported
 from foldwise._threads import for_chunks

@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, block, clean, exact_array, has_nulls, is_instance, is_missing
+from foldwise._inputs.arrays import (
+    Array,
+    block,
+    clean,
+    exact_array,
+    has_nulls,
+    is_instance,
+    is_missing,
+)
 from foldwise._kernels import encode
 from foldwise._threads import for_chunks
 

@@ -6,9 +6,8 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from foldwise._kernels.cpu import runs_v3
-
-USES_V3 = runs_v3() and os.environ.get("FOLDWISE_BASELINE", "") in ("", "0")
+_WANTS_BASELINE = os.environ.get("FOLDWISE_BASELINE", "") not in ("", "0")
+USES_V3: bool = not _WANTS_BASELINE and import_module(f"{__name__}.cpu").runs_v3()
 
 
 def _load(kernel: str) -> ModuleType:

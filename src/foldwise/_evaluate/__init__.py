@@ -1,0 +1,1 @@
+"""One call for a whole cross-validation of a classifier."""

@@ -1,0 +1,196 @@
+import pickle
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from plain import peak_bytes
+from scipy import sparse
+from sklearn import model_selection
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.datasets import load_wine
+from sklearn.dummy import DummyClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LinearRegression
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+
+import foldwise as fw
+
+X, CODES = load_wine(return_X_y=True)
+Y = np.array(["barolo", "grignolino", "barbera"])[CODES]
+ROWS = np.arange(len(Y))
+GROUPS = ROWS // 4
+HALVES = ROWS[::2], ROWS[1::2]
+# Each fold trains on some of the other rows, out of order and repeated.
+OWN_ROWS = [(np.r_[train[:5:-1], train[20:60]], test) for train, test in (HALVES, HALVES[::-1])]
+
+
+class Spy(ClassifierMixin, BaseEstimator):
+    """Shows each X that it is given to `look`."""
+
+    def __init__(self, look=None):
+        self.look = look
+
+    def fit(self, X, y):
+        assert not hasattr(self, "classes_")
+        self.classes_ = np.unique(y)
+        self.look(X)
+        return self
+
+    def predict(self, X):
+        self.look(X)
+        return np.full(len(X), self.classes_[0])
+
+
+@pytest.mark.parametrize(
+    "cv",
+    [
+        fw.assign_folds(len(Y), 4, groups=GROUPS, random_state=1),
+        model_selection.GroupKFold(3),
+        OWN_ROWS,
+    ],
+)
+@pytest.mark.parametrize("scale", [True, False])
+def test_predictions_are_cross_val_predicts(cv, scale):
+    model = KNeighborsClassifier(3)
+    result = fw.evaluate(model, np.asfortranarray(X), Y, cv=cv, groups=GROUPS, scale=scale)
+    pipeline = make_pipeline(MinMaxScaler(), model) if scale else model
+    expected = model_selection.cross_val_predict(pipeline, X, Y, cv=cv, groups=GROUPS)
+    assert_array_equal(result.predictions, expected, strict=True)
+    assert result.confusion == fw.confusion(Y, expected)
+    for fold, (_, test) in enumerate(result.folds):
+        assert result.by_fold[fold] == fw.confusion(Y[test], expected[test], labels=np.unique(Y))
+    assert not hasattr(model, "classes_")
+
+
+@pytest.mark.parametrize("groups", [None, GROUPS])
+def test_a_number_means_shuffled_stratified_folds(groups):
+    result = fw.evaluate(DummyClassifier(), X, Y, cv=3, groups=groups, random_state=7)
+    assert result.folds == fw.assign_folds(len(Y), 3, stratify=Y, groups=groups, random_state=7)
+
+
+def test_a_test_row_never_sets_the_range():
+    seen, column = [], np.array([[0.0], [1], [2], [100]])
+    fw.evaluate(
+        Spy(lambda X: seen.append(X.ravel().tolist())),
+        column,
+        [0] * 4,
+        cv=fw.Folds([0, 0, 1, 1], 2),
+    )
+    assert seen[2:] == [[0, 1], [2, 100]]
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize(
+    ("library", "maker"), [("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "table")]
+)
+def test_frames_keep_their_column_names(library, maker, scale):
+    frame = getattr(pytest.importorskip(library), maker)({"a": X[:, 0], "b": ROWS})
+    seen = []
+    fw.evaluate(Spy(lambda X: seen.append(X)), frame, Y, scale=scale)
+    assert len(seen) == 10
+    for part in seen:
+        assert type(part) is type(frame)
+        assert (np.max(np.asarray(part["b"])) < 2) == scale
+
+
+def test_unscaled_input_is_anything_that_the_estimator_takes():
+    text_model = make_pipeline(CountVectorizer(), MultinomialNB())
+    for model, data in [
+        (text_model, Y.tolist()),
+        (MultinomialNB(), sparse.coo_array(X)),
+        (SVC(kernel="precomputed"), np.corrcoef(X)),
+        (GaussianNB(), X.tolist()),
+    ]:
+        result = fw.evaluate(model, data, Y, scale=False, random_state=0)
+        expected = model_selection.cross_val_predict(model, data, Y, cv=result.folds)
+        assert_array_equal(result.predictions, expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "cause"),
+    [
+        ({"cv": model_selection.RepeatedKFold()}, ValueError, "exactly once.* in both fold"),
+        ({"cv": model_selection.TimeSeriesSplit()}, ValueError, "row 0 in no fold"),
+        ({"cv": [(ROWS, half) for half in HALVES]}, ValueError, "leaks"),
+        ({"cv": fw.assign_folds(10)}, ValueError, "made for 10"),
+        ({"cv": fw.Folds(ROWS % 2, 2), "groups": GROUPS}, ValueError, "in several folds"),
+        ({"cv": 1}, ValueError, "cv must be at least 2"),
+        ({"cv": "five"}, TypeError, "cv must be"),
+        ({"y": Y[1:]}, ValueError, "inconsistent"),
+        ({"y": X[:, 0]}, ValueError, "continuous"),
+        ({"X": sparse.csr_array(X)}, TypeError, "Sparse"),
+        ({"estimator": LinearRegression()}, TypeError, "classifier"),
+        ({"estimator": SVC(kernel="precomputed")}, ValueError, "scale=False"),
+    ],
+)
+def test_refusals(options, error, cause):
+    with pytest.raises(error, match=cause):
+        fw.evaluate(**{"estimator": GaussianNB(), "X": X, "y": Y} | options)
+
+
+def test_a_column_that_cannot_be_scaled_is_named():
+    frame = pytest.importorskip("pandas").DataFrame({"alcohol": X[:, 0], "grape": Y})
+    with pytest.raises(ValueError, match="'grape'"):
+        fw.evaluate(GaussianNB(), frame, Y)
+
+
+def test_a_failing_fit_names_its_fold_and_keeps_the_cause():
+    outcomes = iter([1, 1, 1, 1, 0])
+    with pytest.raises(RuntimeError, match=r"fit in fold 2 .* ZeroDivisionError") as raised:
+        fw.evaluate(Spy(lambda X: 1 / next(outcomes)), X, Y)
+    assert isinstance(raised.value.__cause__, ZeroDivisionError)
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading"])
+def test_workers_give_the_same_result(backend):
+    with joblib.parallel_config(backend):
+        result = fw.evaluate(GaussianNB(), X, Y, random_state=0, n_jobs=2)
+    assert result == fw.evaluate(GaussianNB(), X, Y, random_state=0)
+    assert result == pickle.loads(pickle.dumps(result))
+    assert result != fw.evaluate(GaussianNB(), X, Y, random_state=1)
+
+
+def test_the_bar_shows_only_when_watched_or_asked_for(capsys, monkeypatch):
+    monkeypatch.setattr("foldwise._evaluate.run._SECONDS_BEFORE_BAR", 0)
+
+    def shows_bar(**options):
+        fw.evaluate(GaussianNB(), X, Y, **options)
+        return "/5 [" in capsys.readouterr().err
+
+    assert (shows_bar(), shows_bar(progress=True)) == (False, True)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert (shows_bar(), shows_bar(progress=False)) == (True, False)
+
+
+def test_one_fold_is_held_at_a_time():
+    table, labels = np.random.default_rng(0).random((40_000, 100)), np.arange(40_000) % 2
+    assert peak_bytes(lambda: fw.evaluate(DummyClassifier(), table, labels)) < table.nbytes
+
+
+def test_report_escapes_labels():
+    result = fw.evaluate(GaussianNB(), X, np.char.add("<b>", Y))
+    assert "<b>" not in result._repr_html_()
+    assert "&lt;b&gt;barolo" in result._repr_html_()
+
+
+def test_quickstart(capsys):
+    script = Path(__file__).parents[1] / "docs" / "examples" / "quickstart.py"
+    accuracy = runpy.run_path(script)["result"].confusion.accuracy()
+    printed = capsys.readouterr().out
+    assert accuracy > 0.9
+    for part in ("class_2", "Rates by class", "Scores over 5 folds", f"{accuracy:.3f}"):
+        assert part in printed
+
+
+def test_the_native_api_does_not_import_sklearn():
+    code = "import sys, foldwise; foldwise.confusion([0], [0]); sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
