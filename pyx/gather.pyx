@@ -15,6 +15,8 @@ cdef enum:
     CACHE_LINE = 64
     LINES_AHEAD = 48
     ITEMS_AHEAD = 16
+    ROWS_AHEAD = 8
+    BLOCK = 1024
 
 cdef struct Table:
     char* data
@@ -129,22 +131,41 @@ def take_items(list items not None, cnp.ndarray rows not None):
     return taken if copy_objects(table, chosen, n, PySequence_Fast_ITEMS(taken)) else None
 
 
-cdef inline void place_rows(
-    Table source, const uint32_t* places, Table out, Py_ssize_t itemsize
+cdef inline void pack(
+    char* target, const char* item, Py_ssize_t n, Py_ssize_t stride, Py_ssize_t itemsize
 ) noexcept nogil:
-    cdef size_t row
-    cdef Py_ssize_t column, line, width = source.n_columns * itemsize
-    for row in range(source.n_rows):
-        if row + 8 < source.n_rows and places[row + 8] < out.n_rows:
-            for line in range((width + CACHE_LINE - 1) // CACHE_LINE):
-                prefetch(row_of(out, places[row + 8]) + line * CACHE_LINE)
-        if places[row] < out.n_rows:
-            for column in range(source.n_columns):
-                memcpy(
-                    row_of(out, places[row]) + column * itemsize,
-                    row_of(source, row) + column * source.column_stride,
-                    itemsize,
-                )
+    cdef Py_ssize_t column
+    for column in range(n):
+        memcpy(target + column * itemsize, item + column * stride, itemsize)
+
+
+cdef void place_rows(Table source, const uint32_t* places, Table out) noexcept nogil:
+    cdef size_t kept[BLOCK]
+    cdef size_t row, start = 0
+    cdef Py_ssize_t i, n_kept, line, width = source.n_columns * source.itemsize
+    cdef const char* item
+    cdef char* target
+    while start < source.n_rows:
+        n_kept = 0  # Listing the rows first spares a branch that cannot be predicted.
+        for row in range(start, min(start + BLOCK, source.n_rows)):
+            kept[n_kept] = row
+            n_kept += places[row] < out.n_rows
+        for i in range(n_kept):
+            if i + ROWS_AHEAD < n_kept:
+                target = row_of(out, places[kept[i + ROWS_AHEAD]])
+                for line in range((width + CACHE_LINE - 1) // CACHE_LINE):
+                    prefetch(target + line * CACHE_LINE)
+                prefetch(target + width - 1)
+            item, target = row_of(source, kept[i]), row_of(out, places[kept[i]])
+            if source.itemsize == 8:
+                pack(target, item, source.n_columns, source.column_stride, 8)
+            elif source.itemsize == 4:
+                pack(target, item, source.n_columns, source.column_stride, 4)
+            elif source.itemsize == 1:
+                pack(target, item, source.n_columns, source.column_stride, 1)
+            else:
+                pack(target, item, source.n_columns, source.column_stride, source.itemsize)
+        start += BLOCK
 
 
 def put(cnp.ndarray source not None, cnp.ndarray places not None, cnp.ndarray out not None):
@@ -154,11 +175,4 @@ def put(cnp.ndarray source not None, cnp.ndarray places not None, cnp.ndarray ou
     if holds_objects(source):
         raise TypeError("the kernel cannot place objects")
     with nogil:
-        if table.itemsize == 8:
-            place_rows(table, chosen, target, 8)
-        elif table.itemsize == 4:
-            place_rows(table, chosen, target, 4)
-        elif table.itemsize == 1:
-            place_rows(table, chosen, target, 1)
-        else:
-            place_rows(table, chosen, target, table.itemsize)
+        place_rows(table, chosen, target)

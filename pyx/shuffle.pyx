@@ -22,7 +22,7 @@ cdef enum:
     LAG = 397
     BLOCK = 2048
     AHEAD = 64  # How many swaps early a target is fetched.
-    WORTH_COPYING = 10000  # The draws that repay copying a NumPy generator's state out and back.
+    WORTH_COPYING = 20000  # The draws that repay copying a NumPy generator's state out and back.
 
 ctypedef fused item_t:
     uint8_t
@@ -31,6 +31,7 @@ ctypedef fused item_t:
 
 cdef struct Source:
     bitgen_t* foreign  # Where words come from, or NULL if from `key`.
+    bint is_twister  # Then one call can fetch two words, the high half first.
     uint32_t key[WORDS]
     uint32_t words[WORDS]
     Py_ssize_t used
@@ -52,13 +53,22 @@ cdef void temper(Source* source) noexcept nogil:
         source.words[i] = word ^ (word >> 18)
 
 
+cdef void fetch(bitgen_t generator, bint in_pairs, uint32_t* words, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i, n_pairs = n // 2 if in_pairs else 0
+    cdef uint64_t pair
+    for i in range(n_pairs):
+        pair = generator.next_uint64(generator.state)
+        words[2 * i], words[2 * i + 1] = <uint32_t>(pair >> 32), <uint32_t>pair
+    for i in range(2 * n_pairs, n):
+        words[i] = generator.next_uint32(generator.state)
+
+
 cdef void refill(Source* source, int64_t surely_needed) noexcept nogil:
     cdef uint32_t* key = source.key
     cdef Py_ssize_t i
     if source.foreign:  # One word too many would leave the generator in another state.
         source.used = WORDS - min(surely_needed, <int64_t>WORDS)
-        for i in range(source.used, WORDS):
-            source.words[i] = source.foreign.next_uint32(source.foreign.state)
+        fetch(source.foreign[0], source.is_twister, source.words + source.used, WORDS - source.used)
         return
     for i in range(WORDS - LAG):
         key[i] = twist(key[i], key[i + 1], key[i + LAG])
@@ -159,13 +169,14 @@ cdef class Stream:
         else:
             self.bitgen = <bitgen_t*>PyCapsule_GetPointer(seed.capsule, "BitGenerator")
             self.generator = seed
+            self.source.is_twister = type(seed) is np.random.MT19937
 
     cdef int borrow(self, int64_t n_draws) except -1:
         if self.generator is None:
             return 0
         self.generator.lock.acquire()
         self.source.foreign, self.source.used = self.bitgen, WORDS
-        if n_draws >= WORTH_COPYING and type(self.generator) is np.random.MT19937:
+        if n_draws >= WORTH_COPYING and self.source.is_twister:
             try:
                 self.copy_state(self.generator.state["state"])
             except BaseException:

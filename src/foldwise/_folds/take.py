@@ -16,7 +16,7 @@ from foldwise._inputs.arrays import (
 from foldwise._kernels import gather
 from foldwise._threads import for_chunks
 
-GRAIN_BYTES = 1 << 22
+GRAIN_BYTES = 1 << 21
 CACHE_LINE = 64
 
 
@@ -89,6 +89,6 @@ def _take_from_array(array: Array, rows: Array) -> Array:
         for_chunks(lambda a, b: gather.take(source, rows[a:b], out[a:b]), len(rows), grain)
     else:  # A row's items lie far apart, so it is the source that must be read in order.
         places = np.full(len(source), len(rows), np.uint32)
-        places[rows] = np.arange(len(rows), dtype=np.uint32)
+        gather.put(np.arange(len(rows), dtype=np.uint32), rows, places)
         for_chunks(lambda a, b: gather.put(source[a:b], places[a:b], out), len(source), grain)
     return result
