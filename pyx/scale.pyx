@@ -131,11 +131,13 @@ cdef inline const char* source_row(const Job* job, Py_ssize_t i) noexcept nogil:
     return job.source.data + (i if job.rows == NULL else job.rows[i]) * job.source.row_step
 
 
-cdef inline void fetch_ahead(const Job* job, Py_ssize_t i) noexcept nogil:
+cdef inline const char* next_row(const Job* job, Py_ssize_t i) noexcept nogil:
+    """`source_row`, which also prefetches. GCC drops a call that does nothing else."""
     cdef Py_ssize_t j
     if job.rows != NULL and i + AHEAD < job.target.n_rows:
         for j in range(0, job.source.n_columns, 8):
             prefetch(source_row(job, i + AHEAD) + j * job.source.column_step)
+    return source_row(job, i)
 
 
 cdef inline bint is_flat(const Grid* band, Py_ssize_t size) noexcept nogil:
@@ -158,8 +160,7 @@ cdef void load(
             heads[i] = <double>(<const cell*>source_row(job, first + i))[0]
         return
     for i in range(n_rows):
-        row = source_row(job, first + i)
-        fetch_ahead(job, first + i)
+        row = next_row(job, first + i)
         if tails != NULL:
             for j in range(n):
                 value = exactly((<const cell*>(row + j * step))[0])
@@ -310,8 +311,7 @@ cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
         if loads:
             load_any(job, first, n_rows, heads, tails)
         else:
-            values = <const double*>source_row(job, first)
-            fetch_ahead(job, first)
+            values = <const double*>next_row(job, first)
         infinite |= normalise(values, tails, &stencil, n_rows * n, results)
         if stretches:
             stretch(results, &stencil, n_rows * n)
