@@ -52,6 +52,10 @@ SPLIT_HOOKS = (
 
 @lru_cache(maxsize=64)
 def overrides_split_hooks(splitter: type, base: type) -> bool:
+    """Whether `base.split` would run a subclass's code: a hook, or a later base's `split`."""
+    behind = splitter.__mro__[splitter.__mro__.index(base) :]
+    if any("split" in vars(mixin) for mixin in behind if mixin not in base.__mro__):
+        return True
     return any(
         getattr(splitter, hook) is not getattr(base, hook)
         for hook in SPLIT_HOOKS

@@ -1,6 +1,5 @@
 """scikit-learn's min-max scaling, on foldwise's kernels."""
 
-import warnings
 from numbers import Integral
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
 from foldwise._inputs.arrays import Array, is_array_like, is_sparse
+from foldwise._inputs.caller import warn
 from foldwise._inputs.frames import column_names
 from foldwise._inputs.tables import FLOAT_DTYPES, Table, as_table
 from foldwise._scaling import fitted
@@ -218,10 +218,9 @@ def _check_names(scaler: Any, X: Any, reset: bool) -> None:
 
 def _warn_if_empty(table: Table, column: int | None) -> None:
     if column is not None:
-        warnings.warn(
+        warn(
             f"All-NaN slice encountered. {table.describe(column)} has no values to scale by.",
             RuntimeWarning,
-            stacklevel=3,
         )
 
 

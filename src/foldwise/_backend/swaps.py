@@ -4,6 +4,7 @@ Earlier imports, scorers and pickles all refer to those objects, so rebinding na
 and break others.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial, wraps
 from types import CodeType, FunctionType
@@ -32,9 +33,11 @@ _TRAMPOLINE = """
 def enclose({closure}):
     def patched(*args, **kwargs):
         target = "target"
-        return target(*args, **kwargs)
+        return {result}
         [{closure}]
 """
+_CALL = "target(*args, **kwargs)"
+_LAZY_CALL = f"(split for split in {_CALL})"  # A splitter also warns while it is iterated.
 
 
 def twins() -> Iterator[tuple[Any, Any]]:
@@ -61,19 +64,24 @@ def _replace_code(theirs: FunctionType, ours: FunctionType) -> Undo:
     own = FunctionType(code, theirs.__globals__, None, theirs.__defaults__, theirs.__closure__)
     own.__kwdefaults__, own.__qualname__ = theirs.__kwdefaults__, theirs.__qualname__
     originals[theirs] = own  # It stays after the undo, for calls that are still under way.
-    theirs.__code__ = _trampoline(ours, code.co_freevars)
+    theirs.__code__ = _trampoline(ours, ours.__name__, code.co_freevars)
     return partial(setattr, theirs, "__code__", code)
 
 
 @cache
-def _trampoline(ours: FunctionType, closure: tuple[str, ...]) -> CodeType:
-    """Code that calls `ours`. It holds it as a constant, since its globals are scikit-learn's."""
-    code = compile(_TRAMPOLINE.format(closure=", ".join(closure)), "<foldwise patch>", "exec")
+def _trampoline(ours: FunctionType, name: str, closure: tuple[str, ...] = ()) -> CodeType:
+    """Code that calls `ours`, which it holds as a constant.
+
+    It runs with scikit-learn's globals, so that filters on its modules still match our warnings.
+    """
+    result = _LAZY_CALL if name.endswith(".split") else _CALL
+    source = _TRAMPOLINE.format(closure=", ".join(closure), result=result)
+    code = compile(source, "<foldwise patch>", "exec")
     for _ in range(2):
         (code,) = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    target = observed(ours, ours.__name__)
+    target = observed(ours, name)
     constants = tuple(target if constant == "target" else constant for constant in code.co_consts)
-    return code.replace(co_consts=constants, co_name=ours.__name__, co_qualname=ours.__name__)
+    return code.replace(co_consts=constants, co_name=ours.__name__, co_qualname=name)
 
 
 def _replace_method(owner: type, name: str, ours: FunctionType) -> Undo:
@@ -86,7 +94,8 @@ def _replace_method(owner: type, name: str, ours: FunctionType) -> Undo:
 def _stand_in(owner: type, name: str, theirs: FunctionType, ours: FunctionType) -> Any:
     """`ours` with the signature and documentation of `theirs`, which metadata routing reads."""
     qualified = f"{owner.__name__}.{name}"
-    method = wraps(theirs)(observed(ours, qualified))
+    code, namespace = _trampoline(ours, qualified), vars(sys.modules[owner.__module__])
+    method = wraps(theirs)(FunctionType(code, namespace))
     method.__module__, method.__qualname__ = owner.__module__, qualified  # For pickle.
     originals[method] = theirs
     return method

@@ -1,12 +1,11 @@
 """Fold ids for rows that are free to go anywhere."""
 
-import warnings
-
 import numpy as np
 
 from foldwise._folds.indices import new_ids
 from foldwise._folds.shuffling import shuffle, unshuffle
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.caller import warn
 from foldwise._inputs.encoding import Encoded
 from foldwise._kernels import folds as kernel
 from foldwise._kernels import shuffle as shuffle_kernel
@@ -54,10 +53,8 @@ def check_class_sizes(classes: Encoded, name: str, n_folds: int, folds_name: str
             f"{folds_name}={n_folds} cannot be greater than the number of members in each class. "
             f"The largest class in {name} has {classes.counts.max()}."
         )
-    warnings.warn(
+    warn(
         f"The least populated class in {name} has only {classes.counts[rarest]} members, which is "
         f"less than {folds_name}={n_folds}. Some test folds will have no row of class "
-        f"{classes.classes[rarest]}.",
-        UserWarning,
-        stacklevel=3,
+        f"{classes.classes[rarest]}."
     )

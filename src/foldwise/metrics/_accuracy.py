@@ -9,7 +9,8 @@ from foldwise._confusion import scores
 from foldwise._confusion.formulas import FN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
-from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, warn
+from foldwise._inputs.caller import warn
+from foldwise.metrics._face import boolean, dense_or_none, like_sklearn
 from foldwise.metrics._matrices import warn_of_single_label
 from foldwise.metrics._targets import class_outcomes, outcomes_or_indicators
 

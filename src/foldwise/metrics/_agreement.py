@@ -12,11 +12,12 @@ from foldwise._confusion.counting import count_outcomes, count_tables, positions
 from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.caller import warn
 from foldwise._inputs.classes import positions_in
 from foldwise._inputs.codebook import TooManyClasses
 from foldwise._inputs.labels import Labels
 from foldwise._kernels import count, score
-from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_of, warn
+from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_of
 from foldwise.metrics._matrices import listed_classes, table_of, warn_of_single_label
 from foldwise.metrics._targets import (
     MULTILABEL,

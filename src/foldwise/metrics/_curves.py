@@ -8,8 +8,9 @@ from sklearn.exceptions import UndefinedMetricWarning
 from foldwise._confusion import curves
 from foldwise._confusion.thresholds import Sweep, read_binary, sweep
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.caller import warn
 from foldwise._sklearn_private import deprecate_positional_args
-from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_label, warn
+from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_label
 
 _curve = like_sklearn(pos_label=one_label, sample_weight=dense_or_none, drop_intermediate=boolean)
 

@@ -1,7 +1,5 @@
-"""What every metric does at its edge: checking parameters and giving warnings."""
+"""What every metric does at its edge: checking its parameters."""
 
-import sys
-import warnings
 from collections.abc import Callable
 from functools import wraps
 from math import isnan
@@ -87,11 +85,3 @@ def number(accepts: Callable[[Any], bool]) -> Check:
 def zero_division(*, nan: bool) -> Check:
     is_fill = number(lambda value: value in (0, 1) or (nan and isnan(value)))
     return lambda value: value == "warn" if isinstance(value, str) else is_fill(value)
-
-
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """Warn from the line that called into foldwise."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("foldwise."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)

@@ -14,12 +14,13 @@ from foldwise._confusion.counting import (
 from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
+from foldwise._inputs.caller import warn
 from foldwise._inputs.classes import as_classes, positions_in
 from foldwise._inputs.codebook import TooManyClasses
 from foldwise._inputs.labels import Labels
 from foldwise._inputs.weights import MAX_INTEGER_TOTAL, sum_dtype, total_size
 from foldwise._kernels import count
-from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_of, warn
+from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_of
 from foldwise.metrics._targets import naming_mixed_kinds, outcomes_or_indicators, read_columns
 
 # With more classes than this in the data, those outside `labels` are merged before counting.

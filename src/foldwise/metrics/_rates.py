@@ -12,10 +12,11 @@ from foldwise._confusion.counting import Outcomes
 from foldwise._confusion.formulas import AVERAGES, FN, MACRO, MICRO, PER_CLASS, TP, Rate
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
+from foldwise._inputs.caller import warn
 from foldwise._inputs.classes import position_of
 from foldwise._kernels import score
 from foldwise.metrics import _face
-from foldwise.metrics._face import like_sklearn, warn
+from foldwise.metrics._face import like_sklearn
 from foldwise.metrics._matrices import chosen_outcomes, count_dtype, outcomes_at
 from foldwise.metrics._targets import MULTILABEL, outcomes_or_indicators
 
@@ -33,7 +34,7 @@ _is_beta = _face.number(lambda beta: beta >= 0)
 
 
 class Measure(NamedTuple):
-    """A rate, with its name and what is lacking when it is undefined. Without a name it is quiet."""
+    """A rate, its name and what is lacking when it is undefined. Without a name it is quiet."""
 
     rate: Rate
     name: str | None

@@ -1,6 +1,5 @@
 """The splitters' arguments, read as scikit-learn reads them."""
 
-import warnings
 from math import ceil, floor
 from typing import Any
 
@@ -17,6 +16,7 @@ from foldwise._inputs.arrays import (
     missing_value,
     row_count,
 )
+from foldwise._inputs.caller import warn
 from foldwise._inputs.encoding import Encoded, encode
 
 
@@ -28,11 +28,9 @@ def count_rows(X: Any, y: Any, groups: Any) -> int:
 
 def warn_if_given(groups: Any, splitter: object) -> None:
     if groups is not None:
-        warnings.warn(
+        warn(
             f"The groups parameter is ignored by {type(splitter).__name__}, so a group's rows may "
-            "be both trained on and tested.",
-            UserWarning,
-            stacklevel=3,
+            "be both trained on and tested."
         )
 
 
