@@ -1,5 +1,7 @@
 """Each private name that foldwise relies on is still there, and still does its job."""
 
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.preprocessing import MinMaxScaler
@@ -14,6 +16,13 @@ def test_positional_arguments_can_be_deprecated():
 
     with pytest.warns(FutureWarning, match="9.9"):
         assert function(3) == 3
+
+
+def test_joblib_sends_tasks_in_batches_that_pickle_as_a_plain_call():
+    batch = private.JoblibBatch([(abs, (-1,), {})], ("sequential", 1))
+    assert "__reduce__" in vars(private.JoblibBatch)
+    assert len(batch.__reduce__()) == 2
+    assert pickle.loads(pickle.dumps(batch))() == [1]
 
 
 def test_forget_fit_drops_the_fitted_range():

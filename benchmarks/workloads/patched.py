@@ -1,0 +1,68 @@
+"""Whole scikit-learn jobs, with and without `patch()`. The model's own work sets the ceiling."""
+
+from functools import partial
+
+from sklearn.datasets import load_breast_cancer, make_classification
+from sklearn.inspection import permutation_importance
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_validate
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from workload import OURS, SCIKIT_LEARN, Workload
+
+import foldwise as fw
+
+tumours = partial(load_breast_cancer, return_X_y=True)
+
+
+def large_table():
+    return make_classification(500_000, 30, n_informative=10, n_classes=3, random_state=0)
+
+
+def fitted_on_tumours():
+    X, y = tumours()
+    return scaled(LogisticRegression()).fit(X, y), X, y
+
+
+def scaled(model):
+    return make_pipeline(MinMaxScaler(), model)
+
+
+def validate(X, y):
+    scoring = ["accuracy", "balanced_accuracy", "f1_macro"]
+    scores = cross_validate(scaled(GaussianNB()), X, y, scoring=scoring)
+    return [scores[f"test_{name}"] for name in scoring]
+
+
+def search(X, y):
+    scoring = ["accuracy", "precision", "recall", "f1"]
+    grid = {"gaussiannb__var_smoothing": [10.0**-power for power in range(12)]}
+    found = GridSearchCV(scaled(GaussianNB()), grid, scoring=scoring, refit="f1").fit(X, y)
+    return [found.cv_results_[f"mean_test_{name}"] for name in scoring]
+
+
+def rank_features(model, X, y):
+    found = permutation_importance(model, X, y, scoring="f1", n_repeats=20, random_state=0)
+    return found.importances
+
+
+def tune_threshold(X, y):
+    tuned = TunedThresholdClassifierCV(scaled(LogisticRegression()), scoring="f1").fit(X, y)
+    return tuned.best_threshold_, tuned.best_score_
+
+
+def patched(job, *arguments):
+    with fw.patch():
+        return job(*arguments)
+
+
+WORKLOADS = [
+    Workload(f"patched {name}", target, make, {OURS: partial(patched, job), SCIKIT_LEARN: job})
+    for name, target, make, job in [
+        ("cross_validate, GaussianNB, 500k x 30", 1.4, large_table, validate),
+        ("GridSearchCV, 569 rows, 4 scorers", 2, tumours, search),
+        ("permutation_importance, F1", 3, fitted_on_tumours, rank_features),
+        ("TunedThresholdClassifierCV, F1", 12, tumours, tune_threshold),
+    ]
+]

@@ -1,0 +1,79 @@
+"""`python -m foldwise` runs a program as `python` would, under the patch."""
+
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+import pickle, sys
+import neighbour
+from sklearn.metrics import f1_score
+from sklearn.preprocessing import minmax_scale
+
+class Model:
+    pass
+
+print(__name__, __file__, sys.argv, sys.path[0], len(pickle.dumps(Model())))
+print(minmax_scale([1, 6])[1], file=sys.stderr)
+try:
+    f1_score([0], [0], average="mean")
+except ValueError:
+    sys.exit(3)
+"""
+ARGUMENTS = ["a b", "--verbose", "-m", "--", "-h"]
+
+
+def python(*arguments, cwd):
+    return subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "jobs").mkdir()
+    (tmp_path / "jobs" / "neighbour.py").touch()
+    (tmp_path / "jobs" / "job.py").write_text(PROGRAM)
+    return tmp_path
+
+
+def test_a_script_sees_what_python_would_show_it(project):
+    plain = python("jobs/job.py", *ARGUMENTS, cwd=project)
+    patched = python("-m", "foldwise", "jobs/job.py", *ARGUMENTS, cwd=project)
+    assert (patched.returncode, patched.stdout) == (3, plain.stdout)
+    assert (plain.stderr, patched.stderr) == ("1.0000000000000002\n", "1.0\n")
+
+
+def test_a_module_is_run_and_verbose_ends_with_the_calls(project):
+    folder = project.resolve() / "jobs"
+    done = python("-m", "foldwise", "--verbose", "-m", "job", *ARGUMENTS, cwd=folder)
+    path = str(folder / "job.py")
+    assert done.returncode == 3
+    assert done.stdout.startswith(f"__main__ {path} {[path, *ARGUMENTS]} {folder}")
+    assert [" ".join(line.split()) for line in done.stderr.splitlines()] == [
+        "1.0",
+        "foldwise: 1 ran natively",
+        "1 minmax_scale",
+        "foldwise: 1 handed back to scikit-learn",
+        "1 f1_score: invalid parameters",
+    ]
+
+
+def test_a_failing_script_shows_its_traceback_and_is_main_to_the_end(tmp_path):
+    (tmp_path / "job.py").write_text(
+        "import atexit, sys\n"
+        "answer = 42\n"
+        "atexit.register(lambda: print(sys.modules['__main__'].answer))\n"
+        "raise KeyError('lost')\n"
+    )
+    done = python("-m", "foldwise", "job.py", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, "42\n")
+    assert done.stderr.endswith("KeyError: 'lost'\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [([], "name a script"), (["absent.py"], "can't open file")]
+)
+def test_a_bad_command_is_refused(tmp_path, arguments, message):
+    done = python("-m", "foldwise", *arguments, cwd=tmp_path)
+    assert done.returncode == 2
+    assert message in done.stderr
