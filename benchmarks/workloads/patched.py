@@ -2,22 +2,19 @@
 
 from functools import partial
 
-from sklearn.datasets import load_breast_cancer, make_classification
+import numpy as np
+from sklearn.datasets import load_breast_cancer
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_validate
-from sklearn.naive_bayes import GaussianNB
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from workload import OURS, SCIKIT_LEARN, Workload
 
 import foldwise as fw
+from workloads import evaluation
 
 tumours = partial(load_breast_cancer, return_X_y=True)
-
-
-def large_table():
-    return make_classification(500_000, 30, n_informative=10, n_classes=3, random_state=0)
 
 
 def fitted_on_tumours():
@@ -29,16 +26,10 @@ def scaled(model):
     return make_pipeline(MinMaxScaler(), model)
 
 
-def validate(X, y):
-    scoring = ["accuracy", "balanced_accuracy", "f1_macro"]
-    scores = cross_validate(scaled(GaussianNB()), X, y, scoring=scoring)
-    return [scores[f"test_{name}"] for name in scoring]
-
-
 def search(X, y):
     scoring = ["accuracy", "precision", "recall", "f1"]
-    grid = {"gaussiannb__var_smoothing": [10.0**-power for power in range(12)]}
-    found = GridSearchCV(scaled(GaussianNB()), grid, scoring=scoring, refit="f1").fit(X, y)
+    grid = {"logisticregression__C": np.logspace(-2, 2, 12)}
+    found = GridSearchCV(scaled(LogisticRegression()), grid, scoring=scoring, refit="f1").fit(X, y)
     return [found.cv_results_[f"mean_test_{name}"] for name in scoring]
 
 
@@ -60,7 +51,12 @@ def patched(job, *arguments):
 WORKLOADS = [
     Workload(f"patched {name}", target, make, {OURS: partial(patched, job), SCIKIT_LEARN: job})
     for name, target, make, job in [
-        ("cross_validate, GaussianNB, 500k x 30", 1.4, large_table, validate),
+        (
+            "cross_validate, GaussianNB, 500k x 30",
+            1.4,
+            evaluation.make,
+            evaluation.with_scikit_learn,
+        ),
         ("GridSearchCV, 569 rows, 4 scorers", 2, tumours, search),
         ("permutation_importance, F1", 3, fitted_on_tumours, rank_features),
         ("TunedThresholdClassifierCV, F1", 12, tumours, tune_threshold),

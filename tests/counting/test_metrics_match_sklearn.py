@@ -182,3 +182,16 @@ def test_warnings_point_at_the_caller():
     with pytest.warns(UserWarning, match="ill-defined") as caught:
         metrics.precision_score([1, 0], [0, 0])
     assert caught[0].filename == __file__
+
+
+def test_listing_the_labels_changes_no_bit_of_kappa():
+    first, second = np.random.default_rng(0).integers(0, 3, (2, 100))
+    kappa = metrics.cohen_kappa_score(first, second)
+    assert metrics.cohen_kappa_score(first, second, labels=[2, 0, 1]) == kappa
+    assert metrics.cohen_kappa_score([*first, 7], [*second, 7], labels=[0, 1, 2]) == kappa
+
+
+@pytest.mark.parametrize("name", ["confusion_matrix", "cohen_kappa_score"])
+def test_labels_of_another_kind_are_refused_as_absent(name):
+    with pytest.raises(ValueError, match=r"At least one label .* Mix of label input types"):
+        getattr(metrics, name)(["a", "b"], ["a", "b"], labels=[1, 2])

@@ -213,3 +213,12 @@ def test_weighted_scores_that_differ_in_their_last_bits(draws):
         rtol=0,
         atol=0,
     )
+
+
+@pytest.mark.parametrize("name", ["roc_curve", "roc_auc_score", "average_precision_score"])
+@pytest.mark.parametrize(
+    ("y_true", "kind"), [([0.5, 1.0], "continuous"), ([[0, 1], [2, 0]], "multiclass-multioutput")]
+)
+def test_other_kinds_of_target_are_refused_by_name(name, y_true, kind):
+    with pytest.raises(ValueError, match=f"^{kind} format is not supported: .*y_true"):
+        getattr(metrics, name)(y_true, y_true)

@@ -8,7 +8,7 @@ from foldwise._inputs.arrays import Array
 from foldwise._inputs.classes import position_of
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.indicators import as_indicator
-from foldwise._inputs.labels import GRAIN, Labels, read_column
+from foldwise._inputs.labels import GRAIN, Labels, UnsupportedTarget, read_column
 from foldwise._threads import for_chunks
 
 _SELF_EXPLANATORY = ([0, 1], [-1, 1], [0], [-1], [1])
@@ -52,6 +52,13 @@ class Truth(NamedTuple):
 
 def as_truth(y_true: Any) -> Truth | Array:
     """A column of labels as a `Truth`, and a multilabel table as a boolean array."""
+    try:
+        return _read(y_true)
+    except UnsupportedTarget as error:  # scikit-learn's curves word this refusal differently.
+        raise ValueError(str(error).replace(error.kind, f"{error.kind} format", 1)) from None
+
+
+def _read(y_true: Any) -> Truth | Array:
     labels = read_column(y_true, "y_true", any_shape=True)
     if not labels.size:
         raise ValueError(f"Found array with 0 sample(s): y_true has shape {labels.shape}.")

@@ -13,12 +13,11 @@ from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
-from foldwise._inputs.classes import positions_in
 from foldwise._inputs.codebook import TooManyClasses
 from foldwise._inputs.labels import Labels
 from foldwise._kernels import count, score
 from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_of
-from foldwise.metrics._matrices import listed_classes, table_of, warn_of_single_label
+from foldwise.metrics._matrices import listed_classes, slots_of, table_of, warn_of_single_label
 from foldwise.metrics._targets import (
     MULTILABEL,
     class_outcomes,
@@ -28,6 +27,7 @@ from foldwise.metrics._targets import (
 )
 
 _TABLE_CLASSES = 512
+_NONE_LISTED = "At least one label in `labels` must be present in `y1`."
 _is_ratio_fill = number(lambda value: value == 1 or isnan(value))
 
 
@@ -68,7 +68,7 @@ def cohen_kappa_score(
         with naming_mixed_kinds(y1, y2):
             rows, columns, amounts, n_classes = _cells(y1, y2, labels, sample_weight)
         total = amounts.sum()
-        kappa = _kappa_of_cells(rows, columns, amounts / total, weights) if total else nan
+        kappa = _kappa_of_cells(rows, columns, amounts, weights) if total else nan
     if n_classes == 1:
         warn_of_single_label()
     if not isnan(kappa):
@@ -155,7 +155,7 @@ def _table_cells(
     rows, columns = seen.nonzero()
     if wanted is None:
         return rows, columns, table[rows, columns], len(classes)
-    slots = positions_in(wanted, classes, "labels and y1")
+    slots = slots_of(wanted, classes, "labels and y1", _NONE_LISTED)
     return _listed_cells(slots[rows], slots[columns], table[rows, columns], len(wanted))
 
 
@@ -163,14 +163,16 @@ def _listed_cells(
     rows: Array, columns: Array, amounts: Array, n_classes: int
 ) -> tuple[Array, Array, Array, int]:
     if rows.max() < 0:
-        raise ValueError("At least one label in `labels` must be present in `y1`.")
+        raise ValueError(_NONE_LISTED)
     is_listed = (rows | columns) >= 0
     return rows[is_listed], columns[is_listed], amounts[is_listed], n_classes
 
 
-def _kappa_of_cells(rows: Array, columns: Array, shares: Array, weights: str | None) -> Any:
+def _kappa_of_cells(rows: Array, columns: Array, amounts: Array, weights: str | None) -> Any:
     if weights is None:
-        return score.kappa(count_outcomes(Labels("y1", rows), Labels("y2", columns), shares).counts)
+        counted = count_outcomes(Labels("y1", rows), Labels("y2", columns), amounts)
+        return score.kappa(counted.counts)
+    shares = amounts / amounts.sum()
     return scores.distance_kappa(rows, columns, shares, squared=weights == "quadratic")
 
 

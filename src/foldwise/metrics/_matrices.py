@@ -26,6 +26,7 @@ from foldwise.metrics._targets import naming_mixed_kinds, outcomes_or_indicators
 # With more classes than this in the data, those outside `labels` are merged before counting.
 _UNLISTED_CLASSES = 2048
 _AXES = {"true": 1, "pred": 0, "all": None}
+_NONE_LISTED = "At least one label specified must be in y_true."
 
 
 @like_sklearn(labels=dense_or_none, sample_weight=dense_or_none, normalize=one_of(*_AXES, None))
@@ -82,10 +83,10 @@ def table_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array
         with naming_mixed_kinds(y_true, y_pred):
             classes, table, seen = _count_table(y_true, y_pred, wanted, sample_weight)
     if wanted is not None:
-        slots = positions_in(wanted, classes, "labels and y_true")
+        slots = slots_of(wanted, classes, "labels and y_true", _NONE_LISTED)
         (listed,) = (slots >= 0).nonzero()
         if not np.count_nonzero(seen.take(listed, axis=0)):
-            raise ValueError(f"At least one label specified must be in y_true. Got {wanted}.")
+            raise ValueError(f"{_NONE_LISTED} Got {wanted}.")
         positions = np.full(len(wanted), -1)
         positions[slots[listed]] = listed
         table = rearranged(table[np.newaxis], positions)[0]
@@ -99,6 +100,14 @@ def listed_classes(labels: Any) -> Array:
     if not len(wanted):
         raise ValueError("'labels' should contain at least one label.")
     return wanted
+
+
+def slots_of(wanted: Array, classes: Array, names: str, none_listed: str) -> Array:
+    """Where each class is among the wanted ones, or -1."""
+    try:
+        return positions_in(wanted, classes, names)
+    except ValueError as mismatch:
+        raise ValueError(f"{none_listed} {mismatch}") from None
 
 
 def warn_of_single_label() -> None:
