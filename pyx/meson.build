@@ -26,7 +26,7 @@ kernels = {
 
 cython_args = [
   '-X', 'boundscheck=@0@'.format(get_option('boundscheck') ? 'True' : 'False'),
-  '-X', 'wraparound=False,cdivision=True,initializedcheck=False,binding=False',
+  '-X', 'wraparound=False,cdivision=True,initializedcheck=False,binding=False,autotestdict=False',
   '-I', meson.current_source_dir(),
 ]
 

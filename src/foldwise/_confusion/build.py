@@ -8,11 +8,11 @@ from foldwise._confusion.counting import Tables, check_cells, count_tables, rear
 from foldwise._confusion.counts import distinct_labels
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
-from foldwise._inputs.arrays import Array, as_array
+from foldwise._inputs.arrays import Array, as_array, as_reals
 from foldwise._inputs.classes import as_classes, positions_in
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.labels import Labels, check_words, read_column
-from foldwise._inputs.weights import as_numbers, sum_dtype, total_size
+from foldwise._inputs.weights import sum_dtype, total_size
 from foldwise._inputs.winners import Winners
 from foldwise._kernels import count
 
@@ -95,7 +95,7 @@ def _count(
         _check_shape("groups", groups.shape, truth)
     weights = None
     if sample_weight is not None:
-        weights = as_numbers(as_array(sample_weight, "sample_weight"))
+        weights = as_reals(as_array(sample_weight, "sample_weight"), "sample_weight")
         _check_shape("sample_weight", weights.shape, truth)
         total_size(weights)
 

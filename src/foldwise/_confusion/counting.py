@@ -135,7 +135,7 @@ def _add_up(
 
     def add_chunk(start: int, stop: int) -> tuple[Array, Array]:
         counts = np.zeros(shape, sum_dtype(weights))
-        seen = counts if weights is None else np.zeros(shape, bool)
+        seen: Array = counts if weights is None else np.zeros(shape, bool)
         for first in range(start, stop, step):
             last = min(first + step, stop)
             if not count.add_pairs(

@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise._confusion import intervals, scores
 from foldwise._confusion.intervals import Metric
-from foldwise._inputs.arrays import Array, as_array, exact_array
+from foldwise._inputs.arrays import Array, as_array, unboxed
 from foldwise._inputs.classes import as_classes, position_of
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.seeds import Seed, as_generator
@@ -198,9 +198,7 @@ def distinct_labels(labels: Any, name: str = "labels") -> Array:
 
 def checked_counts(counts: Any, shape: tuple[int, ...], weighted: bool) -> tuple[Array, bool]:
     """A copy of the user's table in the dtype that it needs, and whether it is weighted."""
-    table = as_array(counts, "counts")
-    if table.dtype.kind == "O":
-        table = exact_array(table.ravel().tolist()).reshape(table.shape)
+    table = unboxed(as_array(counts, "counts"))
     if table.shape != shape:
         raise ValueError(f"counts must have shape {shape} to match the labels, got {table.shape}.")
     if table.dtype.kind not in "biuf" or not np.isfinite(table).all():

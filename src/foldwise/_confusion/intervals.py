@@ -44,7 +44,7 @@ def overall_interval(
     `over` says which classes the score is taken over: "all", "seen" or "true" ones.
     """
     outcomes = score.outcomes_of(table)
-    (used,) = outcomes[:3].any(axis=0).nonzero()
+    used = np.flatnonzero(outcomes[:3].any(axis=0))
     if not len(used):
         return np.full(2, np.nan)
     (true,) = (outcomes[TP] + outcomes[FN])[used].nonzero()

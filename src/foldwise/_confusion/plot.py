@@ -1,5 +1,7 @@
 """A confusion matrix as a heat map."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +13,7 @@ from foldwise._inputs.arrays import Array
 _MAX_ANNOTATED = 12
 _MAX_TICKS = 20
 _MAX_SQUARES = 200
-_PLAIN_TEXT = {"parse_math": False, "usetex": False}
+_PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def heat_map(counts: Array, labels: Array, ax: Axes | None) -> Axes:
@@ -34,7 +36,7 @@ def heat_map(counts: Array, labels: Array, ax: Axes | None) -> Axes:
 
     ticks = range(0, n_classes, -(-n_classes // _MAX_TICKS))
     texts = [label_text(labels[tick]) for tick in ticks]
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     is_crowded = len(texts) * max(map(len, texts)) > 36
     ax.set_xticks(ticks, texts, **_PLAIN_TEXT, **(slant if is_crowded else {}))
     ax.set_yticks(ticks, texts, **_PLAIN_TEXT)

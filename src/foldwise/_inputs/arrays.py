@@ -13,12 +13,13 @@ from foldwise._kernels import encode
 
 Array: TypeAlias = NDArray[Any]
 
-_EXACT_IN_FLOAT = 2.0**53
+EXACT_IN_FLOAT = np.float64(2**53)
 
 
 def is_instance(obj: object, module: str, *class_names: str) -> bool:
     """`isinstance` for an optional package, which cannot own `obj` unless it is imported."""
-    return _is_subclass(type(obj), module, class_names)
+    kind: type = type(obj)
+    return _is_subclass(kind, module, class_names)
 
 
 @lru_cache(maxsize=1024)
@@ -187,6 +188,28 @@ def exact_array(items: Sequence[Any]) -> Array:
     return np.fromiter(plain, object, len(plain))
 
 
+def unboxed(array: Array) -> Array:
+    """An array of objects as an `exact_array` of the same shape; any other unchanged."""
+    if array.dtype.kind != "O":
+        return array
+    return exact_array(array.ravel().tolist()).reshape(array.shape)
+
+
+def as_reals(array: Array, name: str, kinds: str = "biuf") -> Array:
+    """`array` in a dtype of one of these kinds."""
+    array = unboxed(array)
+    if array.dtype.kind in kinds:
+        return array
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name} must be real.")
+    if array.dtype.kind != "O":
+        raise ValueError(f"{name} must hold numbers, not {array.dtype}.")
+    try:  # Decimals, fractions and very long integers.
+        return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must hold numbers: {error}") from error
+
+
 def _same_items(left: list[Any], right: list[Any]) -> bool:
     return left == right or all(
         a == b or (a != a and b != b) for a, b in zip(left, right, strict=True)
@@ -208,8 +231,8 @@ def _from_sequence(items: list[Any] | tuple[Any, ...], name: str) -> Array:
         ) from error
     if array.dtype.kind == "U":
         return np.array(items, object)
-    if array.dtype.kind == "f" and np.count_nonzero(np.abs(array) >= np.float64(_EXACT_IN_FLOAT)):
-        return exact_array(np.array(items, object).ravel().tolist()).reshape(array.shape)
+    if array.dtype.kind == "f" and np.count_nonzero(np.abs(array) >= EXACT_IN_FLOAT):
+        return unboxed(np.array(items, object))
     return array
 
 

@@ -6,7 +6,7 @@ sample, the kernel checks every row against it, and only a wrong guess pays for 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Codebook(NamedTuple):
     `readers` has a function for each column, from `(start, stop)` to its codes plus `base`.
     """
 
-    readers: list[Callable[[int, int], Array]]
+    readers: Sequence[Callable[[int, int], Array]]
     base: int
     width: int
     classes_of: Callable[[Array], Array]
@@ -113,7 +113,7 @@ def _of_known(columns: Sequence[Labels], known: Array) -> Codebook:
         kernel.factorize(keys, codes)
         return codes[len(known) :]
 
-    readers: list[Any] = [partial(read, column) for column in columns]
+    readers = [partial(read, column) for column in columns]
     return Codebook(readers, 0, len(known), lambda used: _as_classes(known[used], columns), True)
 
 
@@ -135,7 +135,7 @@ def _of_words(columns: Sequence[Labels], spare: int, limit: int) -> Codebook:
         return codes
 
     tables = positions[: len(word_lists[0])], positions[len(word_lists[0]) :]
-    readers: list[Any] = [partial(read, *pair) for pair in zip(columns, tables, strict=False)]
+    readers = [partial(read, *pair) for pair in zip(columns, tables, strict=False)]
     return Codebook(readers, 0, len(classes), classes.take, tight)
 
 
@@ -146,7 +146,7 @@ def _with_used_words(column: Labels) -> Labels:
 
 def _distinct(column: Labels, key_type: type, limit: int) -> Array:
     def in_chunk(start: int, stop: int) -> list[Array]:
-        keys = column.block(start, stop).astype(key_type, copy=False)
+        keys: Array = column.block(start, stop).astype(key_type, copy=False)
         first_rows = kernel.factorize(keys, np.empty(len(keys), np.int32))
         _check_limit(len(first_rows), limit)
         return [keys[first_rows]]

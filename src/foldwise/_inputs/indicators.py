@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from foldwise._inputs.arrays import Array, as_array, exact_array, is_sparse
+from foldwise._inputs.arrays import Array, as_array, is_sparse, unboxed
 from foldwise._inputs.labels import GRAIN, Labels, unsupported
 from foldwise._threads import for_chunks
 
@@ -14,9 +14,7 @@ def as_indicator(obj: Any, name: str) -> Any:
     means present, and are refused.
     """
     if not is_sparse(obj):
-        matrix = as_array(obj, name)
-        if matrix.dtype.kind == "O":
-            matrix = exact_array(matrix.ravel().tolist()).reshape(matrix.shape)
+        matrix = unboxed(as_array(obj, name))
         _check_shape(matrix.shape, name)
         _check_values(matrix, name, has_zeros=False)
         return matrix

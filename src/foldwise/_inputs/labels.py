@@ -85,7 +85,7 @@ class Labels:
         where = at(index, self.shape)
         if is_missing(label):
             return missing_value(self.name, index, self.shape)
-        if isinstance(label, Number) and label in (np.inf, -np.inf):
+        if label in (np.inf, -np.inf):
             return ValueError(f"Input {self.name} contains infinity or a value too large {where}.")
         return unsupported(
             "continuous" if prod(self.shape[1:]) == 1 else "continuous-multioutput",

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array
+from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array
 from foldwise._kernels import cells, ranges
 
 KERNEL_DTYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
-EXACT_IN_FLOAT = np.float64(2**53)
 
 
 def is_readable(array: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, as_array, at, clean, exact_array, missing_value
+from foldwise._inputs.arrays import Array, as_array, as_reals, at, clean, missing_value
 from foldwise._inputs.labels import GRAIN
 from foldwise._inputs.weights import as_weights
 from foldwise._threads import for_chunks
@@ -20,12 +20,7 @@ def as_scores(y_score: Any) -> Array:
         raise ValueError(f"y_score should be a 1d array or a table, got shape {scores.shape}.")
     if not scores.size:
         raise ValueError(f"Found array with 0 sample(s): y_score has shape {scores.shape}.")
-    if scores.dtype.kind == "O":
-        scores = _from_objects(scores)
-    if scores.dtype.kind == "c":
-        raise ValueError("Complex data not supported: y_score must be real.")
-    if scores.dtype.kind not in "biufmM":
-        raise ValueError(f"y_score must hold numbers, not {scores.dtype}.")
+    scores = as_reals(scores, "y_score", "biufmM")
     if scores.dtype.kind in "fmM":
         _check_finite(scores)
     return scores
@@ -76,16 +71,6 @@ def sortable(scores: Array) -> tuple[Array, Callable[[Array], Array]]:
         return ranks, distinct.take
     wide = np.promote_types(dtype, np.float32 if dtype.kind == "f" else np.int32)
     return clean(scores, wide), lambda values: values.astype(dtype, copy=False)
-
-
-def _from_objects(scores: Array) -> Array:
-    scores = exact_array(scores.ravel().tolist()).reshape(scores.shape)
-    if scores.dtype.kind != "O":
-        return scores
-    try:  # Decimals, fractions and very long integers.
-        return scores.astype(np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"y_score must hold numbers: {error}") from error
 
 
 def _check_finite(scores: Array) -> None:

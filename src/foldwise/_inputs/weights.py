@@ -9,10 +9,10 @@ import numpy as np
 from foldwise._inputs.arrays import (
     Array,
     as_array,
+    as_reals,
     at,
     check_same_length,
     clean,
-    exact_array,
     flat_rows,
     missing_value,
 )
@@ -36,25 +36,10 @@ def as_weights(sample_weight: Any, n_rows: int) -> Array | None:
         )
     if len(weights) != n_rows:
         check_same_length(labels=range(n_rows), sample_weight=weights)
-    weights = as_numbers(weights)
+    weights = as_reals(weights, "sample_weight")
     if not total_size(weights):
         raise ValueError("Sample weights must contain at least one non-zero number.")
     return weights
-
-
-def as_numbers(weights: Array) -> Array:
-    if weights.dtype.kind == "O":
-        weights = exact_array(weights.ravel().tolist()).reshape(weights.shape)
-    if weights.dtype.kind in "biuf":
-        return weights
-    if weights.dtype.kind == "c":
-        raise ValueError("Complex data not supported: sample_weight must be real.")
-    if weights.dtype.kind == "O":  # Decimals, fractions and very long integers.
-        try:
-            return weights.astype(np.float64)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"sample_weight must hold numbers: {error}") from error
-    raise ValueError(f"sample_weight must hold numbers, not {weights.dtype}.")
 
 
 def sum_dtype(weights: Array | None) -> type[np.int64] | type[np.float64]:

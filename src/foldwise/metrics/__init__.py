@@ -55,3 +55,7 @@ __all__ = [
     "specificity_score",
     "zero_one_loss",
 ]
+
+# Pickles then name this module, and survive any move among the private ones.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -30,3 +30,7 @@ __all__ = [
     "cross_validate",
     "train_test_split",
 ]
+
+# Pickles then name this module, and survive any move among the private ones.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
