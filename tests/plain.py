@@ -4,6 +4,8 @@ import tracemalloc
 
 import numpy as np
 
+import foldwise as fw
+
 
 def plain_table(truth, pred, weights=None):
     classes, codes = np.unique(np.r_[np.ravel(truth), np.ravel(pred)], return_inverse=True)
@@ -12,10 +14,11 @@ def plain_table(truth, pred, weights=None):
     return table
 
 
-def peak_bytes(call):
+def peak_bytes(call, n_threads=2):
     tracemalloc.start()
     try:
-        call()
+        with fw.threads(n_threads):
+            call()
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

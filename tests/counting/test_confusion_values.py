@@ -114,8 +114,7 @@ def test_class_axis_positions_stand_for_labels():
 def test_scores_are_not_copied(shape, axis):
     scores = np.zeros(shape, "f4")
     truth = np.zeros(np.delete(shape, axis), "u1")
-    with fw.threads(1):
-        assert peak_bytes(lambda: fw.confusion(truth, scores, class_axis=axis)) < scores.nbytes / 10
+    assert peak_bytes(lambda: fw.confusion(truth, scores, class_axis=axis), 1) < scores.nbytes / 10
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,6 @@ def test_refusals_name_the_cause(count, pred, error, cause):
 def test_memory_does_not_grow_with_the_rows(count, form):
     def peak(n_rows):
         labels = FORMS[form](np.arange(n_rows, dtype="i4") % 7 + np.int64(0))
-        with fw.threads(1):
-            return peak_bytes(lambda: count(labels, labels))
+        return peak_bytes(lambda: count(labels, labels), n_threads=1)
 
     assert peak(4_000_000) < 1.1 * peak(1_000_000) + 50_000

@@ -1,6 +1,5 @@
 """Scores and labels as users hold them, and the answers that scikit-learn gets wrong."""
 
-import tracemalloc
 from decimal import Decimal
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from plain import peak_bytes
 from reference import assert_same_value
 from sklearn import metrics as theirs
 from sklearn.exceptions import UndefinedMetricWarning
@@ -192,13 +192,7 @@ def test_roc_area_takes_little_more_memory_than_the_scores():
     rng = np.random.default_rng(0)
     y_true, scores = rng.integers(0, 2, 2_000_000), rng.random(2_000_000, np.float32)
     before = scores.copy()
-    tracemalloc.start()
-    try:
-        metrics.roc_auc_score(y_true, scores)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert peak < 1.5 * scores.nbytes
+    assert peak_bytes(lambda: metrics.roc_auc_score(y_true, scores)) < 1.5 * scores.nbytes
     assert_allclose(scores, before, rtol=0)
 
 

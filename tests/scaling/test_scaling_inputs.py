@@ -1,12 +1,12 @@
 """Every way of holding a table gives what a clean array gives, and is not copied."""
 
-import tracemalloc
 from decimal import Decimal
 from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from plain import peak_bytes
 
 import foldwise as fw
 from foldwise._scaling import scale_rows, training_ranges
@@ -184,16 +184,6 @@ def test_a_frame_without_rows_has_an_empty_range(library):
 def test_an_arrays_bad_column_is_named_by_position():
     with pytest.raises(ValueError, match=r"Column 2 of X cannot be scaled: .*'x'"):
         fw.column_range([[1, 2, "x"]])
-
-
-def peak_bytes(call):
-    tracemalloc.start()
-    try:
-        with fw.threads(2):
-            call()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 
 import inspect
 import pickle
-import tracemalloc
 
 import numpy as np
 import pytest
 from awkward import FORMS
+from plain import peak_bytes
 from reference import assert_matches, assert_same_value, handed_over
 from sklearn import model_selection as sk
 
@@ -149,11 +149,8 @@ def test_no_stratified_group_fold_is_empty():
 
 def test_stratified_groups_need_no_table_of_groups_by_classes():
     groups = np.arange(10_000)
-    tracemalloc.start()
-    next(ms.StratifiedGroupKFold(2).split(groups, groups % 2500, groups))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 2_000_000
+    splits = ms.StratifiedGroupKFold(2).split(groups, groups % 2500, groups)
+    assert peak_bytes(lambda: next(splits)) < 2_000_000
 
 
 def test_a_subclass_keeps_its_overrides():
