@@ -1,6 +1,8 @@
 """Each private name that foldwise relies on is still there, and still does its job."""
 
 import pickle
+import sys
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -25,10 +27,28 @@ def test_joblib_sends_tasks_in_batches_that_pickle_as_a_plain_call():
     assert pickle.loads(pickle.dumps(batch))() == [1]
 
 
+def test_a_module_runs_in_the_namespace_of_main(tmp_path, monkeypatch):
+    (tmp_path / "named_job.py").write_text("seen = __name__")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["-m"])
+    monkeypatch.setitem(sys.modules, "__main__", main := ModuleType("__main__"))
+    private.run_module_as_main("named_job")
+    assert (main.seen, sys.argv) == ("__main__", [str(tmp_path / "named_job.py")])
+
+
 def test_forget_fit_drops_the_fitted_range():
     scaler = MinMaxScaler().fit([[0.0], [1.0]])
     private.forget_fit(scaler)
     assert not hasattr(scaler, "n_samples_seen_")
+
+
+def test_a_subclass_may_add_constraints():
+    class NeverClips(MinMaxScaler):
+        _parameter_constraints = MinMaxScaler._parameter_constraints | {"clip": [None]}
+
+    private.check_added_parameters(NeverClips(clip=None), MinMaxScaler)
+    with pytest.raises(ValueError, match="'clip' parameter"):
+        private.check_added_parameters(NeverClips(clip=True), MinMaxScaler)
 
 
 def test_enable_set_output_restores_the_method():

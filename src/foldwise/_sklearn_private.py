@@ -1,5 +1,6 @@
 """Every private name of another library that foldwise relies on, so that a move breaks one file."""
 
+import runpy
 from functools import lru_cache
 from typing import Any
 
@@ -10,19 +11,33 @@ from sklearn.utils.validation import _deprecate_positional_args as deprecate_pos
 
 __all__ = [
     "JoblibBatch",
+    "check_added_parameters",
     "default_test_size",
     "deprecate_positional_args",
     "enable_set_output",
     "forget_fit",
     "overrides_split_hooks",
+    "run_module_as_main",
     "swap_metric",
     "wrap_output",
 ]
 
 
+def run_module_as_main(name: str) -> None:
+    """Do what `python -m name` does, in the namespace of `__main__`."""
+    runpy._run_module_as_main(name)  # type: ignore[attr-defined]
+
+
 def forget_fit(scaler: Any) -> None:
     """Drop a scaler's fitted attributes, in the way that a subclass may extend."""
     scaler._reset()
+
+
+def check_added_parameters(estimator: Any, base: Any) -> None:
+    """Apply the constraints of a subclass that has put its own in place of those of `base`."""
+    is_own = estimator._parameter_constraints is not base._parameter_constraints
+    if is_own and not get_config()["skip_parameter_validation"]:
+        estimator._validate_params()
 
 
 def enable_set_output(transformer_class: Any) -> None:

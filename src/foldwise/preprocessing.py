@@ -22,7 +22,12 @@ from foldwise._scaling.mapping import (
     map_to_new,
     transposed,
 )
-from foldwise._sklearn_private import enable_set_output, forget_fit, wrap_output
+from foldwise._sklearn_private import (
+    check_added_parameters,
+    enable_set_output,
+    forget_fit,
+    wrap_output,
+)
 
 __all__ = ["MinMaxScaler", "minmax_scale"]
 
@@ -89,6 +94,8 @@ class MinMaxScaler(preprocessing.MinMaxScaler, auto_wrap_output_keys=None):  # t
         if type(X) is not np.ndarray and wants_array_api(X):
             hand_over(_Theirs.partial_fit, ARRAY_API, self, X, y)
             return self
+        if is_first:
+            check_added_parameters(self, _Theirs)
         limits = as_limits(self.feature_range)
         table = _read(X) if is_first else _read_like_fitted(self, X)
         bounds, dtype = finite_bounds(table), table.float_dtype

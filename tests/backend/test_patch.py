@@ -88,6 +88,30 @@ def test_a_cross_validated_pipeline_is_reached_and_scores_the_same():
         np.testing.assert_allclose(job(), expected, rtol=1e-12)
 
 
+def test_every_twin_is_reached_and_gives_what_foldwise_gives():
+    labels, groups = y % 2, np.arange(len(y)) % 7
+
+    def use(twin):
+        name = twin.__name__
+        if name == "MinMaxScaler":
+            scaler = twin().fit(X[:9]).partial_fit(X)
+            return scaler.inverse_transform(scaler.transform(X))
+        if isinstance(twin, type):
+            seed = {"random_state": 0} if "Repeated" in name or "Shuffle" in name else {}
+            return list(twin(**seed).split(X, y, groups if "Group" in name else None))
+        if name == "minmax_scale":
+            return twin(X)
+        if name == "train_test_split":
+            return twin(X, random_state=0)
+        return twin(labels, groups % 2, **({"beta": 2} if name == "fbeta_score" else {}))
+
+    for theirs, ours in swaps.twins():
+        with fw.patch(), recording() as calls:
+            found = use(theirs)
+        np.testing.assert_equal(found, use(ours))
+        assert {(call.name.split(".")[0], call.reason) for call in calls} == {(ours.__name__, None)}
+
+
 def test_corrections_apply():
     labels, weights = np.zeros(300, int), np.ones(300, np.uint8)
     with fw.patch():
@@ -199,6 +223,20 @@ def test_a_scaler_subclass_keeps_its_overrides():
 
     with fw.patch():
         assert Doubling().fit_transform([[0], [4]]).tolist() == [[0], [0.5]]
+
+
+def test_a_scaler_subclass_keeps_its_parameter_checks():
+    class Padded(MinMaxScaler):
+        _parameter_constraints = MinMaxScaler._parameter_constraints | {"margin": [float]}
+
+        def __init__(self, margin=0.1):
+            super().__init__()
+            self.margin = margin
+
+    with fw.patch():
+        assert Padded().fit_transform([[1], [6]]).max() == 1
+        with pytest.raises(ValueError, match="'margin' parameter of Padded"):
+            Padded("wide").fit(X)
 
 
 def test_calls_that_are_handed_back_are_counted_once_with_their_reason():

@@ -15,6 +15,7 @@ class Model:
     pass
 
 print(__name__, __file__, sys.argv, sys.path[0], len(pickle.dumps(Model())))
+print(sorted(globals()), __doc__, __package__, __spec__, __builtins__, type(__loader__))
 print(minmax_scale([1, 6])[1], file=sys.stderr)
 try:
     f1_score([0], [0], average="mean")
@@ -22,6 +23,23 @@ except ValueError:
     sys.exit(3)
 """
 ARGUMENTS = ["a b", "--verbose", "-m", "--", "-h"]
+SPAWNING = """
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+import foldwise
+from sklearn.preprocessing import minmax_scale
+
+class Job:
+    def run(self):
+        return self, minmax_scale([1, 6])[1]
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(1, get_context("spawn"), initializer=foldwise.patch) as pool:
+        job, top = pool.submit(Job().run).result()
+    print(type(job) is Job, top)
+"""
+
+either_way = pytest.mark.parametrize("command", [["job.py"], ["-m", "job"]], ids=" ".join)
 
 
 def python(*arguments, cwd):
@@ -58,22 +76,36 @@ def test_a_module_is_run_and_verbose_ends_with_the_calls(project):
     ]
 
 
-def test_a_failing_script_shows_its_traceback_and_is_main_to_the_end(tmp_path):
+@either_way
+def test_a_failing_program_shows_its_traceback_and_is_main_to_the_end(tmp_path, command):
     (tmp_path / "job.py").write_text(
         "import atexit, sys\n"
         "answer = 42\n"
         "atexit.register(lambda: print(sys.modules['__main__'].answer))\n"
         "raise KeyError('lost')\n"
     )
-    done = python("-m", "foldwise", "job.py", cwd=tmp_path)
+    done = python("-m", "foldwise", *command, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, "42\n")
     assert done.stderr.endswith("KeyError: 'lost'\n")
 
 
+@either_way
+def test_a_programs_classes_travel_to_spawned_processes_and_back(tmp_path, command):
+    (tmp_path / "job.py").write_text(SPAWNING)
+    done = python("-m", "foldwise", *command, cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "True 1.0\n", "")
+
+
 @pytest.mark.parametrize(
-    ("arguments", "message"), [([], "name a script"), (["absent.py"], "can't open file")]
+    ("arguments", "code", "message"),
+    [
+        ([], 2, "name a script"),
+        (["absent.py"], 2, "can't open file"),
+        (["-m", "absent"], 1, "No module named absent"),
+    ],
 )
-def test_a_bad_command_is_refused(tmp_path, arguments, message):
+def test_a_bad_command_is_refused(tmp_path, arguments, code, message):
     done = python("-m", "foldwise", *arguments, cwd=tmp_path)
-    assert done.returncode == 2
+    assert done.returncode == code
     assert message in done.stderr
+    assert "Traceback" not in done.stderr

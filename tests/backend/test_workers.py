@@ -55,8 +55,10 @@ def test_one_line_patches_dask_workers():
 
             return "foldwise" in f1_score.__code__.co_filename
 
-        client.run(fw.patch)
-        assert client.submit(worker_is_patched, pure=False).result()
+        client.register_worker_callbacks(fw.patch)
+        cluster.scale(2)  # The second worker joins after the call.
+        client.wait_for_workers(2)
+        assert list(client.run(worker_is_patched).values()) == [True, True]
         assert not is_patched()
         client.run(fw.unpatch)
-        assert not client.submit(worker_is_patched, pure=False).result()
+        assert list(client.run(worker_is_patched).values()) == [False, False]

@@ -16,7 +16,7 @@ X, y = load_breast_cancer(return_X_y=True)
 
 
 def assert_same_under_patch(job, *reached):
-    expected = job()
+    expected = job()  # Whatever the tool imports lazily is thus imported before the patch too.
     with fw.patch(), recording() as calls:
         found = job()
     assert_allclose(found, expected, rtol=1e-9)

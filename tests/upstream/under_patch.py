@@ -22,8 +22,7 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    by_name = {f"{item.module.__name__}::{item.name}": item for item in items}
-    dropped = [item for name, item in by_name.items() if name in DESELECTED]
+    dropped = [item for item in items if f"{item.module.__name__}::{item.name}" in DESELECTED]
     if len(DESELECTED) > MOST_DESELECTED:
         raise pytest.UsageError(f"At most {MOST_DESELECTED} tests may be deselected.")
     config.hook.pytest_deselected(items=dropped)
