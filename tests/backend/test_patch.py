@@ -144,6 +144,7 @@ def test_identities_signatures_and_documentation_are_kept():
     before = described()
     with fw.patch():
         assert described() == before
+        assert inspect.getfullargspec(KFold.split).args == ["self", "X", "y", "groups"]
         assert pickle.loads(pickle.dumps(KFold.split)) is KFold.split
 
 

@@ -7,6 +7,7 @@ and break others.
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial, wraps
+from inspect import signature
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -95,7 +96,8 @@ def _stand_in(owner: type, name: str, theirs: FunctionType, ours: FunctionType) 
     """`ours` with the signature and documentation of `theirs`, which metadata routing reads."""
     qualified = f"{owner.__name__}.{name}"
     code, namespace = _trampoline(ours, qualified), vars(sys.modules[owner.__module__])
-    method = wraps(theirs)(FunctionType(code, namespace))
+    method: Any = wraps(theirs)(FunctionType(code, namespace))
+    method.__signature__ = signature(theirs)  # For readers that do not follow `__wrapped__`.
     method.__module__, method.__qualname__ = owner.__module__, qualified  # For pickle.
     originals[method] = theirs
     return method
