@@ -6,7 +6,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from arrays cimport BOOL, FLOAT16, FLOAT64, INT64, OTHER, kind_of, prefetch, readable, writable
-from codes cimport BLOCK, MAX_KEY, Column, block_size, column_of, read_codes
+from codes cimport BLOCK, MAX_KEY, Column, column_of, read_codes
 
 cnp.import_array()
 
@@ -16,9 +16,15 @@ cdef enum:
     MANY_CELLS = 40000
     AT_ONCE_CLASSES = 64
     AT_ONCE_ROWS = 65536
+    STEP_BYTES = 2048
+    BYTES_AHEAD = 4096
 
 ctypedef fused code:
     uint8_t
+    uint32_t
+
+ctypedef fused place:
+    uint16_t
     uint32_t
 
 # A cell that is only moved or tested for zero: float64 passes as int64.
@@ -101,29 +107,52 @@ cdef inline void add_cells(
         add_weights(cells, <const double*>pairs.weights + start, n, <double*>counts, totals.seen)
     elif totals.lanes:
         for i in range(n):
-            cells[i] = cells[i] * LANES + (<uint32_t>i & (LANES - 1))
+            cells[i] = in_lane(cells[i], i)
         add_to_scratch(pairs, start, n, cells, totals.lanes)
     else:
         for i in range(n):
             counts[cells[i]] += 1
 
 
+cdef inline uint32_t in_lane(uint32_t cell, Py_ssize_t row) noexcept nogil:
+    return cell * LANES + (<uint32_t>row & (LANES - 1))
+
+
 cdef inline void add_to_scratch(
-    const Pairs* pairs, Py_ssize_t start, Py_ssize_t n, const uint32_t* places, uint32_t* scratch
+    const Pairs* pairs, Py_ssize_t start, Py_ssize_t n, const place* places, uint32_t* scratch
 ) noexcept nogil:
+    """Prefetching keeps memory busy while the rows are counted. Past the end it is harmless."""
+    cdef size_t truth_step = 8 * pairs.truth.itemsize, pred_step = 8 * pairs.pred.itemsize
+    cdef size_t truth = <size_t>pairs.truth.keys + start * pairs.truth.itemsize + BYTES_AHEAD
+    cdef size_t pred = <size_t>pairs.pred.keys + start * pairs.pred.itemsize + BYTES_AHEAD
     cdef Py_ssize_t i, line
     for line in range(n // 8):
-        fetch_ahead(&pairs.truth, start + line * 8)
-        fetch_ahead(&pairs.pred, start + line * 8)
+        prefetch(<const void*>(truth + line * truth_step))
+        prefetch(<const void*>(pred + line * pred_step))
         for i in range(8):
             scratch[places[line * 8 + i]] += 1
     for i in range(n - n % 8, n):
         scratch[places[i]] += 1
 
 
-cdef inline void fetch_ahead(const Column* column, Py_ssize_t row) noexcept nogil:
-    """Keep memory busy while a block is counted. A prefetch past the end is harmless."""
-    prefetch(<const void*>(<size_t>column.keys + (row + BLOCK) * column.itemsize))
+cdef inline bint add_to_small_table(
+    const Pairs* pairs, Py_ssize_t start, Py_ssize_t n, const code* truth, const code* pred,
+    Totals totals,
+) noexcept nogil:
+    """False, with nothing added, if a code is out of range."""
+    cdef uint16_t places[BLOCK]
+    cdef uint16_t width = <uint16_t>pairs.truth.width
+    cdef code top = 0
+    cdef Py_ssize_t i
+    if width == 2:
+        return add_two_classes(truth, pred, n, <int64_t*>totals.counts)
+    for i in range(n):
+        top = max(top, max(truth[i], pred[i]))
+        places[i] = <uint16_t>in_lane(truth[i] * width + pred[i], i)
+    if top >= width:
+        return False
+    add_to_scratch(pairs, start, n, <uint16_t*>places, totals.lanes)
+    return True
 
 
 cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
@@ -133,31 +162,33 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
     cdef uint32_t cells[BLOCK]
     cdef uint32_t width = pairs.truth.width
     cdef Py_ssize_t start, n, i, index
-    cdef bint two_classes = width == 2 and is_plain_table(pairs)
+    # Short turns between the two columns keep both of them streaming from memory.
+    cdef Py_ssize_t step = min(BLOCK, STEP_BYTES // max(pairs.truth.itemsize, pairs.pred.itemsize))
+    cdef bint is_small_table = is_plain_table(pairs) and (width == 2 or totals.lanes != NULL)
     cdef bint keys_are_codes = (
         pairs.truth.itemsize == 1 and pairs.pred.itemsize == 1 and pairs.truth.base == 0
+        and (width == 2 or BOOL not in (pairs.truth.kind, pairs.pred.kind))
     )
-    for index in range((pairs.truth.size + BLOCK - 1) // BLOCK):
-        start = index * BLOCK
-        n = block_size(&pairs.truth, start)
-        if two_classes and keys_are_codes and add_two_classes(
-            <const uint8_t*>pairs.truth.keys + start,
-            <const uint8_t*>pairs.pred.keys + start,
-            n,
-            <int64_t*>totals.counts,
+    for index in range((pairs.truth.size + step - 1) // step):
+        start = index * step
+        n = min(step, pairs.truth.size - start)
+        if is_small_table and keys_are_codes and add_to_small_table(
+            pairs, start, n,
+            <const uint8_t*>pairs.truth.keys + start, <const uint8_t*>pairs.pred.keys + start,
+            totals,
         ):
             continue
         if not read_codes(&pairs.truth, start, n, truth):
             return False
         if not read_codes(&pairs.pred, start, n, pred):
             return False
-        if two_classes:
-            add_two_classes(<uint32_t*>truth, <uint32_t*>pred, n, <int64_t*>totals.counts)
+        if is_small_table:
+            add_to_small_table(pairs, start, n, <uint32_t*>truth, <uint32_t*>pred, totals)
             continue
         if totals.packed:
             for i in range(n):
                 cells[i] = pred[i] + (width if truth[i] == pred[i] else truth[i]) * width
-            add_to_scratch(pairs, start, n, cells, totals.packed)
+            add_to_scratch(pairs, start, n, <uint32_t*>cells, totals.packed)
             continue
         if pairs.groups.keys and not read_codes(&pairs.groups, start, n, groups):
             return False

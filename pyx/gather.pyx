@@ -13,7 +13,7 @@ cnp.import_array()
 
 cdef enum:
     CACHE_LINE = 64
-    LINES_AHEAD = 48
+    LINES_AHEAD = 96
     ITEMS_AHEAD = 16
     ROWS_AHEAD = 8
     BLOCK = 1024

@@ -81,7 +81,9 @@ def _take_from_array(array: Array, rows: Array) -> Array:
     source, out = array, result
     if array.ndim > 2:
         source, out = array.reshape(len(array), -1), result.reshape(len(rows), array[0].size)
-    grain = 1 + GRAIN_BYTES // max(array.nbytes // len(array), CACHE_LINE // 2)
+    # Threads wait for each other where their chunks share a fresh huge page, so few is better.
+    grain_bytes = min(max(result.nbytes // 8, GRAIN_BYTES), 16 * GRAIN_BYTES)
+    grain = 1 + grain_bytes // max(array.nbytes // len(array), CACHE_LINE // 2)
 
     if has_references:  # Counting references needs the interpreter's lock.
         gather.take(source, rows, out)
