@@ -16,6 +16,7 @@ kernels = {
   'balance': true,
   'folds': true,
   'gather': false,
+  'keyed': false,
   'shuffle': true,
 
   # Scaling
