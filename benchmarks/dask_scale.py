@@ -1,0 +1,129 @@
+"""Count generated rows on a local Dask cluster, beside `dask.array.bincount`.
+
+Each worker generates a pool of labels once, larger than its cache, and a chunk is a window on it.
+The timed run reads the windows in place, so generating costs it nothing. The runs that measure
+memory copy every window, as loading would. Each contender gets new workers. Answers are checked.
+"""
+
+import argparse
+import resource
+import sys
+from functools import cache
+from time import perf_counter
+
+import dask.array as da
+import numpy as np
+from distributed import Client, LocalCluster
+
+import foldwise.dask as fwd
+
+N_CLASSES = 10
+CHUNK_ROWS = 8_000_000
+N_WINDOWS, WINDOW_STEP = 7, 100_000
+TARGET = 3
+
+
+@cache
+def pool():
+    rng = np.random.default_rng(0)
+    truth, pred = rng.integers(N_CLASSES, size=(2, CHUNK_ROWS + N_WINDOWS * WINDOW_STEP))
+    np.copyto(pred, truth, where=rng.integers(10, size=len(truth), dtype=np.uint8) < 8)
+    return truth, pred
+
+
+def fill_pool():
+    pool()
+
+
+def window(column, number, n_rows):
+    return pool()[column][number % N_WINDOWS * WINDOW_STEP :][:n_rows]
+
+
+def load(column, copy, block_info=None):
+    (number,), (n_rows,) = block_info[None]["chunk-location"], block_info[None]["chunk-shape"]
+    return np.array(window(column, number, n_rows), copy=copy)
+
+
+def chunk_lengths(n_rows):
+    return tuple(min(CHUNK_ROWS, n_rows - start) for start in range(0, n_rows, CHUNK_ROWS))
+
+
+def columns(n_rows, copy):
+    chunks, meta = (chunk_lengths(n_rows),), np.empty(0, np.int64)
+    return [da.map_blocks(load, column, copy, chunks=chunks, meta=meta) for column in (0, 1)]
+
+
+def expected_counts(n_rows):
+    @cache
+    def count(number, length):
+        table = np.zeros((N_CLASSES, N_CLASSES), np.int64)
+        np.add.at(table, (window(0, number, length), window(1, number, length)), 1)
+        return table
+
+    return sum(count(i % N_WINDOWS, length) for i, length in enumerate(chunk_lengths(n_rows)))
+
+
+def with_foldwise(truth, pred):
+    return fwd.confusion(truth, pred, labels=np.arange(N_CLASSES)).compute().counts
+
+
+def with_bincount(truth, pred):
+    cells = da.bincount(truth * N_CLASSES + pred, minlength=N_CLASSES**2)
+    return cells.compute().reshape(N_CLASSES, N_CLASSES)
+
+
+def peak_megabytes():
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
+def measure(contender, n_rows, n_workers):
+    """Rows per second, and the largest worker's peak memory after a tenth and after all rows."""
+    with (
+        LocalCluster(
+            n_workers=n_workers,
+            threads_per_worker=1,
+            memory_limit="1GB",
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+
+        def run(n_rows, copy):
+            labels = columns(n_rows, copy)
+            start = perf_counter()
+            counts = contender(*labels)
+            seconds = perf_counter() - start
+            np.testing.assert_array_equal(counts, client.submit(expected_counts, n_rows).result())
+            return seconds
+
+        client.run(fill_pool)
+        peaks = []
+        for rows in max(n_rows // 10, 1), n_rows:
+            run(rows, copy=True)
+            peaks.append(max(client.run(peak_megabytes).values()))
+        return n_rows / run(n_rows, copy=False), *peaks
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=2_000_000_000)
+    parser.add_argument("--workers", type=int, default=2)
+    options = parser.parse_args()
+    if min(options.rows, options.workers) < 1:
+        parser.error("--rows and --workers must be at least 1")
+
+    print(f"{options.rows:,} rows of int64, {N_CLASSES} classes, {options.workers} workers of 1 GB")
+    print(f"{'':20}{'million rows/s':>16}{'peak MB, a tenth':>18}{'peak MB, all':>14}")
+    rates = []
+    for name, contender in ("foldwise", with_foldwise), ("dask.array.bincount", with_bincount):
+        rate, early_peak, peak = measure(contender, options.rows, options.workers)
+        print(f"{name:20}{rate / 1e6:16,.0f}{early_peak:18,.0f}{peak:14,.0f}")
+        rates.append(rate)
+    print(f"foldwise is {rates[0] / rates[1]:.1f} times as fast. The target is {TARGET}.")
+
+
+if __name__ == "__main__":
+    main()
