@@ -6,10 +6,10 @@ Example: python benchmarks/sweep.py --rows 100 10000 --match f1_score
 import argparse
 import pkgutil
 import re
-import time
 import warnings
 from functools import partial
 from importlib import import_module
+from timeit import timeit
 
 import sklearn
 import sweeps
@@ -19,10 +19,12 @@ import foldwise
 
 
 def best_time(call, budget):
-    best, deadline = float("inf"), time.perf_counter() + budget
-    while (started := time.perf_counter()) < deadline or best == float("inf"):
-        call()
-        best = min(best, time.perf_counter() - started)
+    """A first call may pay for imports and fresh memory, so only a very slow one stands alone."""
+    best = spent = timeit(call, number=1)
+    limit = spent + budget if spent < 10 * budget else 0
+    while spent < limit:
+        seconds = timeit(call, number=1)
+        best, spent = min(best, seconds), spent + seconds
     return best
 
 

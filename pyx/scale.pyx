@@ -20,6 +20,7 @@ cnp.import_array()
 
 cdef enum:
     TILE = 512  # Cells that pass through all stages together, in the first-level cache.
+    PADDED_TILE = 536  # Arrays 4,096 bytes apart would compete for the same cache sets.
     LONG_ROW = 24  # A gathered row of this many cells is a tile by itself.
     AHEAD = 16  # How many rows early a gathered row is fetched.
     MAP_FIELDS = 8
@@ -37,14 +38,14 @@ cdef struct Map:
 
 # The maps of a band of columns, repeated for each row of a tile, so that a tile is one flat loop.
 cdef struct Stencil:
-    double shrink[TILE]
-    double start[TILE]
-    double tail[TILE]
-    double width[TILE]
-    double gain[TILE]
-    double base[TILE]
-    double end[TILE]
-    double grow[TILE]
+    double shrink[PADDED_TILE]
+    double start[PADDED_TILE]
+    double tail[PADDED_TILE]
+    double width[PADDED_TILE]
+    double gain[PADDED_TILE]
+    double base[PADDED_TILE]
+    double end[PADDED_TILE]
+    double grow[PADDED_TILE]
 
 cdef struct Job:
     Grid source
@@ -230,32 +231,36 @@ cdef inline uint64_t infinity_flag(double value) noexcept nogil:
     return (bits ^ (<uint64_t>0x7FF << 52)) - 1
 
 
-cdef inline bint normalise(
-    const double* heads, const double* tails, const Stencil* maps, Py_ssize_t n, double* out
+cdef inline double stretched(double place, const Stencil* maps, Py_ssize_t j) noexcept nogil:
+    # Only 1 needs setting: a place below it cannot round past the end.
+    cdef double end = maps.end[j], inside = place * maps.gain[j] + maps.base[j]
+    return (end if place == 1 else inside) * maps.grow[j]
+
+
+cdef inline bint map_tile(
+    const double* heads, const double* tails, const Stencil* maps, bint stretches, Py_ssize_t n,
+    double* out,
 ) noexcept nogil:
-    """Find each value's place in its interval, from 0 to 1. Says whether one was infinite."""
+    """Map each value by its place in its interval, from 0 to 1. Says whether one was infinite."""
     cdef Py_ssize_t j
     cdef uint64_t flags = 0
-    if tails == NULL:
+    cdef double offset
+    if tails != NULL:
         for j in range(n):
             flags |= infinity_flag(heads[j])
-            out[j] = (heads[j] - maps.start[j]) / maps.width[j]
+            offset = (heads[j] * maps.shrink[j] - maps.start[j]) + (tails[j] - maps.tail[j])
+            out[j] = offset / maps.width[j]
+        for j in range(n if stretches else 0):
+            out[j] = stretched(out[j], maps, j)
+    elif stretches:
+        for j in range(n):
+            flags |= infinity_flag(heads[j])
+            out[j] = stretched((heads[j] - maps.start[j]) / maps.width[j], maps, j)
     else:
         for j in range(n):
             flags |= infinity_flag(heads[j])
-            out[j] = (
-                (heads[j] * maps.shrink[j] - maps.start[j]) + (tails[j] - maps.tail[j])
-            ) / maps.width[j]
+            out[j] = (heads[j] - maps.start[j]) / maps.width[j]
     return flags >> 63
-
-
-cdef inline void stretch(double* values, const Stencil* maps, Py_ssize_t n) noexcept nogil:
-    # Only 1 needs setting: a place below it cannot round past the end.
-    cdef Py_ssize_t j
-    cdef double end, inside
-    for j in range(n):
-        end, inside = maps.end[j], values[j] * maps.gain[j] + maps.base[j]
-        values[j] = (end if values[j] == 1 else inside) * maps.grow[j]
 
 
 cdef inline void clip(double* values, Py_ssize_t n, double floor, double ceiling) noexcept nogil:
@@ -312,9 +317,7 @@ cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
             load_any(job, first, n_rows, heads, tails)
         else:
             values = <const double*>next_row(job, first)
-        infinite |= normalise(values, tails, &stencil, n_rows * n, results)
-        if stretches:
-            stretch(results, &stencil, n_rows * n)
+        infinite |= map_tile(values, tails, &stencil, stretches, n_rows * n, results)
         if job.clips:
             clip(results, n_rows * n, job.floor, job.ceiling)
         if job.target.kind == FLOAT32:

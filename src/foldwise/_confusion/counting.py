@@ -18,6 +18,7 @@ MAX_CELLS = 2**30
 
 # Up to this many classes, one table is faster to fill than three counts for each class.
 _TABLE_CLASSES = 128
+_FEW_ROWS, _FEW_CLASSES = 2**14, 64
 _SPARE_CELLS = 2**21
 _MAX_STEP = 2**23
 
@@ -50,6 +51,9 @@ def count_tables(
     spare_cells = min(max(4 * truth.size, 4096), _SPARE_CELLS)
     for guess in (True, False):
         book = codebook([truth, pred], min(isqrt(spare_cells), limit), limit, guess)
+        if weights is None and groups is None and (found := _at_once(book, truth.size)):
+            table = found[1][np.newaxis]
+            return Tables(book.classes_of(found[0]), table, table)
         group_book = None
         if groups is not None:
             if book.width > _TABLE_CLASSES // 4:  # Each group would multiply the unused cells.
@@ -78,6 +82,9 @@ def count_outcomes(truth: Labels, pred: Labels, weights: Array | None) -> Outcom
     spare = min(max(truth.size, 1024), _SPARE_CELLS // 4)
     for guess in (True, False):
         book = codebook([truth, pred], spare, MAX_CELLS // 4, guess)
+        if weights is None and (found := _at_once(book, truth.size)):
+            counts = score.outcomes_of(found[1])
+            return Outcomes(book.classes_of(found[0]), counts, counts)
         per_class = book.width > _TABLE_CLASSES or book.width**2 > 4 * truth.size
         try:
             (counts,), (seen,) = _add_up(truth, pred, weights, book, None, per_class)
@@ -113,6 +120,15 @@ def check_cells(n_tables: int, n_classes: int) -> None:
             f"{n_tables:,} table(s) of {n_classes:,} classes would pass the limit of 2**30 cells. "
             "Were ids or scores passed as labels?"
         )
+
+
+def _at_once(book: Codebook, n_rows: int) -> tuple[Array, Array] | None:
+    """The used codes and their table, if there are so few rows that setting up would show."""
+    if book.base or n_rows > _FEW_ROWS or book.width > _FEW_CLASSES:
+        return None
+    read_truth, read_pred = book.readers
+    found = count.at_once(read_truth(0, n_rows), read_pred(0, n_rows))
+    return found if found and found[0][-1] < book.width else None
 
 
 def _add_up(

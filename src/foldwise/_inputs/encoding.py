@@ -69,13 +69,12 @@ def sort_words(distinct: Array, names: str) -> tuple[Array, Array]:
         kinds = sorted({type(word).__name__ for word in distinct})
         raise ValueError(f"Mix of label input types ({' and '.join(kinds)}) in {names}.") from error
     ordered = distinct[order]
-    is_first = np.empty(len(ordered), bool)
-    is_first[:1] = True
-    is_first[1:] = ordered[1:] != ordered[:-1]
+    is_new = np.zeros(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], is_new[1:])
     positions = np.empty(len(ordered), np.int32)
-    positions[order] = is_first.cumsum()
-    positions -= 1
-    return ordered[is_first], positions
+    positions[order] = np.add.accumulate(is_new.astype(np.int32), 0, np.int32)
+    is_new[:1] = True
+    return ordered[is_new], positions
 
 
 def _encode_range(labels: Labels, low: int, high: int) -> Encoded:
@@ -102,13 +101,14 @@ def _encode_words(labels: Labels, strict: bool, missing_is_label: bool) -> Encod
         check_words(labels, allow_missing=missing_is_label)
     word_counts = tally(labels, 0, len(labels.words))
     missing = missing_words(labels.words) & (word_counts > 0)
-    if not missing_is_label:
+    has_missing = np.count_nonzero(missing)
+    if has_missing and not missing_is_label:
         labels.refuse_words(missing)
 
-    (used,) = ((word_counts > 0) & ~missing).nonzero()
+    (used,) = (word_counts * ~missing if has_missing else word_counts).nonzero()
     table = np.zeros(len(labels.words), np.int32)
     classes, table[used] = sort_words(labels.words[used], labels.name)
-    if missing.any():
+    if has_missing:
         table[missing] = len(classes)
         classes = np.concatenate([classes, labels.words[missing][:1]])
     counts = np.bincount(table, word_counts, len(classes)).astype(np.int64)

@@ -67,7 +67,7 @@ def split_frame(frame: Any) -> Frame | None:
     if is_instance(frame, "pandas", "DataFrame"):
         return _split_pandas(frame)
     if is_instance(frame, "polars", "DataFrame"):
-        copied = _copy_if_small(frame, set(frame.dtypes), frame.to_numpy)
+        copied = _copy_if_small(frame, set(map(type, frame.dtypes)), frame.to_numpy)
         return copied or _by_column(map(_polars_column, frame.get_columns()))
     if is_instance(frame, "pyarrow", "Table", "RecordBatch"):
         return _split_arrow(frame)

@@ -18,8 +18,9 @@ from foldwise._kernels import encode
 from foldwise._threads import for_chunks
 
 _GRAIN = 100_000
-# Below this many rows, setting up a polars query costs more than making Python strings.
+# Below these numbers of rows, setting up a query costs more than making Python strings.
 _POLARS_QUERY_ROWS = 2_000
+_ARROW_QUERY_ROWS = 400
 
 
 def from_dictionary(column: Any) -> tuple[Array, Array] | None:
@@ -101,6 +102,9 @@ def _from_arrow(column: Any) -> tuple[Array, Array] | None:
         return unpack(column)
     if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
         return None
+    if len(column) < _ARROW_QUERY_ROWS:
+        strings = column.to_numpy(zero_copy_only=False)
+        return from_objects(strings, "", spell_out_mixed=False)
     return _number_in_chunks(lambda a, b: unpack(column[a:b].dictionary_encode()), len(column))
 
 

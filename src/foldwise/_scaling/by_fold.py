@@ -78,5 +78,5 @@ def range_of_rows(X: Any, rows: Array) -> ColumnRange:
 def scale_rows(X: Any, rows: Array, span: ColumnRange, feature_range: Limits = (0, 1)) -> Array:
     """`span.scale(X[rows])`, without the copy in between. No index may be negative."""
     table = as_table(X, "X")
-    check_width(table, span)
+    check_width(table.shape[1], span)
     return map_rows(table, plan_of(span, as_limits(feature_range)), rows)

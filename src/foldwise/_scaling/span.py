@@ -162,7 +162,7 @@ class ColumnRange:
         self, X: Any, plan: Array, clip: Limits | None, dtype: DTypeLike | None, out: Array | None
     ) -> Array:
         table = as_table(X, "X")
-        check_width(table, self)
+        check_width(table.shape[1], self)
         if out is None:
             return map_to_new(table, plan, clip, None if dtype is None else as_result_dtype(dtype))
         check_out(out, table, dtype)
@@ -194,16 +194,23 @@ def from_bounds(bounds: Array, dtype: np.dtype[Any]) -> ColumnRange:
     return _fill(object.__new__(ColumnRange), bounds, dtype)
 
 
+def some_columns(span: ColumnRange, first: int, n_columns: int) -> ColumnRange:
+    return from_bounds(span._bounds[first : first + n_columns], span._dtype)
+
+
+def side_by_side(spans: list[ColumnRange]) -> ColumnRange:
+    dtype = np.result_type(*{span._dtype for span in spans})
+    return from_bounds(np.concatenate([span._bounds for span in spans]), dtype)
+
+
 def plan_of(span: ColumnRange, limits: Limits, *, inverse: bool = False) -> Array:
     noise = NOISE[span._dtype.itemsize] if span._dtype.kind == "f" else 0.0
     return scale.plan(span._bounds, noise, *limits, inverse)
 
 
-def check_width(table: Table, span: ColumnRange) -> None:
-    if table.shape[1] != len(span._bounds):
-        raise ValueError(
-            f"{table.name} has {table.shape[1]} columns, but the range has {len(span._bounds)}."
-        )
+def check_width(n_columns: int, span: ColumnRange) -> None:
+    if n_columns != len(span._bounds):
+        raise ValueError(f"X has {n_columns} columns, but the range has {len(span._bounds)}.")
 
 
 def _fill(span: ColumnRange, bounds: Array, dtype: np.dtype[Any]) -> ColumnRange:

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from foldwise._inputs.arrays import Array
 from foldwise._scaling import span as in_memory
 from foldwise._scaling.mapping import Limits, as_limits
-from foldwise._scaling.span import ColumnRange, from_bounds
+from foldwise._scaling.span import ColumnRange, check_width, side_by_side, some_columns
 from foldwise._threads import threads
 from foldwise.dask._chunks import (
     Collection,
@@ -30,7 +30,7 @@ def column_range(X: Collection) -> Delayed:
     in_memory.column_range(_without_rows(X))  # Refuses a wrong dtype now.
     axes = (0,) if is_frame(X) else (0, 1)
     ranges = map_chunks("column-range", _find_range, [Input("X", X, axes)])
-    return merge_columns(ranges, partial(reduce, or_), _side_by_side)
+    return merge_columns(ranges, partial(reduce, or_), side_by_side)
 
 
 def scale(
@@ -83,24 +83,17 @@ def _find_range(place: object, shared: None, X: Any) -> ColumnRange:
     return in_memory.column_range(X)
 
 
-def _side_by_side(spans: list[ColumnRange]) -> ColumnRange:
-    dtype = np.result_type(*{span._dtype for span in spans})
-    return from_bounds(np.concatenate([span._bounds for span in spans]), dtype)
-
-
 def _check_span(span: object, width: int) -> None:
     if not isinstance(span, ColumnRange):
         raise TypeError(f"span must compute to a ColumnRange, got {type(span).__name__}.")
-    if len(span._bounds) != width:
-        raise ValueError(f"X has {width} columns, but the range has {len(span._bounds)}.")
+    check_width(width, span)
 
 
 def _scale_block(
     options: dict[str, Any], width: int, place: Place, span: ColumnRange, X: Array
 ) -> Array:
     _check_span(span, width)
-    bounds = span._bounds[place.starts[1] :][: X.shape[1]]
-    return from_bounds(bounds, span._dtype).scale(X, **options)
+    return some_columns(span, place.starts[1], X.shape[1]).scale(X, **options)
 
 
 def _scale_partition(options: dict[str, Any], X: Any, span: ColumnRange) -> Any:
