@@ -35,6 +35,7 @@ cdef struct Column:
     Kind kind
     int64_t base
     uint32_t width
+    int32_t bound  # Beyond every valid key. As a constant, it stops GCC from vectorising.
 
 
 cdef inline Column column_of(
@@ -49,7 +50,7 @@ cdef inline Column column_of(
     column.keys = <const char*>readable(keys, column.kind, size)
     column.size = size
     column.itemsize = cnp.PyArray_ITEMSIZE(keys)
-    column.base = base
+    column.base, column.bound = base, 2000000000
     column.width = <uint32_t>width
     return column
 
@@ -57,16 +58,18 @@ cdef inline Column column_of(
 cdef inline bint subtract_base(
     const number* keys, Py_ssize_t n, const Column* column, uint32_t* codes
 ) noexcept nogil:
+    cdef number bound = <number>column.bound
     cdef Py_ssize_t i
     cdef uint32_t code, top = 0, lost = 0, base = <uint32_t>column.base
     cdef uint64_t high_bits = 0
     cdef int32_t whole
-    cdef number key
+    cdef number key, clamped
     for i in range(n):
         key = keys[i]
         if number in cython.floating:
-            # Casting NaN or a huge value is undefined, so those are replaced first.
-            whole = <int32_t>(key if (key > -2e9) & (key < 2e9) else <number>0)
+            # Casting NaN or a huge value is undefined, so those are clamped first.
+            clamped = key if key > -bound else -bound
+            whole = <int32_t>(clamped if clamped < bound else bound)
             lost |= <number>whole != key
             code = <uint32_t>whole - base
         else:

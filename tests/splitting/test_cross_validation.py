@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from foldwise import metrics
 from foldwise import model_selection as ms
-from foldwise.model_selection._validation import resolve_cv
+from foldwise.model_selection._validation import _our_cv
 
 X, Y = make_classification(60, 5, random_state=0)
 
@@ -60,10 +60,10 @@ def test_a_metric_is_not_a_scorer():
 
 def test_only_class_labels_are_stratified():
     for y in Y, Y.astype(float), Y.astype("T"), Y[:, None]:
-        assert type(resolve_cv(3, y, classifier=True)) is ms.StratifiedKFold
-        assert type(resolve_cv(3, y, classifier=False)) is ms.KFold
+        assert type(_our_cv(3, GaussianNB(), y)) is ms.StratifiedKFold
+        assert type(_our_cv(3, DummyRegressor(), y)) is ms.KFold
     for y in None, X[:, 0], X > 0:
-        assert type(resolve_cv(None, y, classifier=True)) is ms.KFold
+        assert type(_our_cv(None, GaussianNB(), y)) is ms.KFold
 
 
 def test_holdout_against_cross_validation_example(capsys):

@@ -52,7 +52,7 @@ def count_tables(
     for guess in (True, False):
         book = codebook([truth, pred], min(isqrt(spare_cells), limit), limit, guess)
         if weights is None and groups is None and (found := _at_once(book, truth.size)):
-            table = found[1][np.newaxis]
+            table = found[1][np.newaxis].copy()  # A view could not be frozen.
             return Tables(book.classes_of(found[0]), table, table)
         group_book = None
         if groups is not None:

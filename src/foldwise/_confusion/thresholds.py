@@ -62,7 +62,8 @@ def confusion_at_thresholds(
 
     Examples
     --------
-    >>> stack = confusion_at_thresholds([0, 1, 0, 1, 1], [0.1, 0.4, 0.5, 0.7, 0.9])
+    >>> import foldwise as fw
+    >>> stack = fw.confusion_at_thresholds([0, 1, 0, 1, 1], [0.1, 0.4, 0.5, 0.7, 0.9])
     >>> float(stack.keys[stack.f1(1).argmax()])
     0.4
     """

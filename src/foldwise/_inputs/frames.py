@@ -48,7 +48,7 @@ class Column:
                 cells = cells.to_numpy(object, na_value=np.nan)
         elif is_instance(cells, "polars", "Series"):
             if self.dtype.kind in "biuf" and cells.has_nulls():  # Quicker than its own way.
-                cells = cells.cast(float).fill_null(np.nan)
+                cells = cells.cast(float).set(cells.is_null(), np.nan)
         elif is_instance(cells.type, "pyarrow", "DictionaryType"):
             cells = cells.cast(cells.type.value_type)  # NumPy would be given a value for a null.
         return np.asarray(cells)

@@ -68,7 +68,7 @@ class Table:
             return
         tiles, first, effort = [], 0, 0
         for part in self.parts:
-            n_cells = TILE_CELLS if is_readable(part) and not copies else COPIED_TILE_CELLS
+            n_cells = _tile_cells(part, copies)
             n_columns = part.shape[1]
             width = max(n_cells // n_rows, 1 if _is_column_major(part) else _WIDEST_BAND)
             step = max(n_cells // min(width, n_columns or 1), height)
@@ -210,6 +210,12 @@ def _not_real(table: Table) -> Exception:
     return TypeError(
         f"{column} cannot be scaled: it has dtype {dtype}. Convert it to numbers in a fixed unit."
     )
+
+
+def _tile_cells(part: Array | Column, copies: bool) -> int:
+    if isinstance(part, Column):  # Its library can take 100 microseconds to start converting.
+        return 4 * COPIED_TILE_CELLS
+    return TILE_CELLS if is_readable(part) and not copies else COPIED_TILE_CELLS
 
 
 def _is_column_major(part: Array | Column) -> bool:

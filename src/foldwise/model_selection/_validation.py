@@ -10,7 +10,6 @@ from sklearn.metrics import get_scorer, get_scorer_names
 
 from foldwise import metrics
 from foldwise._inputs.labels import as_labels
-from foldwise._inputs.seeds import Seed
 from foldwise._sklearn_private import swap_metric
 from foldwise.model_selection._kfold import KFold, StratifiedKFold
 
@@ -88,16 +87,6 @@ def cross_val_score(
     )
 
 
-def resolve_cv(
-    cv: Any, y: Any, *, classifier: bool, shuffle: bool = False, random_state: Seed = None
-) -> Any:
-    """`sklearn.model_selection.check_cv`, but a number of folds gives one of our splitters."""
-    if cv is not None and not isinstance(cv, Integral):
-        return sk.check_cv(cv)
-    splitter = StratifiedKFold if classifier and y is not None and _holds_classes(y) else KFold
-    return splitter(5 if cv is None else cv, shuffle=shuffle, random_state=random_state)
-
-
 def _holds_classes(y: Any) -> bool:
     try:
         as_labels(y, "y").bounds()
@@ -109,7 +98,8 @@ def _holds_classes(y: Any) -> bool:
 def _our_cv(cv: Any, estimator: Any, y: Any) -> Any:
     is_count = cv is None or (isinstance(cv, Integral) and int(cv) >= 2)
     if is_count and hasattr(estimator, "fit"):
-        return resolve_cv(cv, y, classifier=is_classifier(estimator))
+        is_stratified = is_classifier(estimator) and y is not None and _holds_classes(y)
+        return (StratifiedKFold if is_stratified else KFold)(5 if cv is None else cv)
     return cv  # The driver takes the rest, or says what is wrong with it.
 
 
