@@ -1,8 +1,13 @@
+import chart
 import pytest
 import ratios
 from workload import OURS
 
 ROWS = pytest.StashKey[dict]()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--chart", metavar="FILE.svg", help="draw the speed-ups in this file")
 
 
 def pytest_configure(config):
@@ -26,4 +31,6 @@ def pytest_terminal_summary(terminalreporter, config):
     if rows:
         terminalreporter.section("ratios of best times")
         terminalreporter.write_line(ratios.table(rows))
+        if path := config.getoption("chart"):
+            chart.draw(rows, path)
     return result
