@@ -1,9 +1,24 @@
 # What every kernel's entry point uses to check an array before it takes its address.
 
 cimport numpy as cnp
+from libc.stdint cimport (
+    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+)
 
 cdef extern from *:
     void prefetch "FOLDWISE_PREFETCH"(const void* address) noexcept nogil
+
+ctypedef fused number:
+    int8_t
+    int16_t
+    int32_t
+    int64_t
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+    float
+    double
 
 cdef enum Kind:
     BOOL

@@ -8,24 +8,12 @@ from libc.stdint cimport (
 
 from arrays cimport (
     BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
-    Kind, kind_of, readable,
+    Kind, kind_of, number, readable,
 )
 
 cdef enum:
     BLOCK = 1024  # Short enough for the first-level cache, long enough to vectorise.
     MAX_KEY = 1073741824  # Keys within this distance of zero subtract safely in 32 bits.
-
-ctypedef fused number:
-    int8_t
-    int16_t
-    int32_t
-    int64_t
-    uint8_t
-    uint16_t
-    uint32_t
-    uint64_t
-    float
-    double
 
 # A row's code is its key minus `base`, and is valid below `width`.
 cdef struct Column:

@@ -7,6 +7,7 @@ from libc.string cimport memset
 
 from arrays cimport BOOL, FLOAT16, FLOAT64, INT64, OTHER, kind_of, prefetch, readable, writable
 from codes cimport BLOCK, MAX_KEY, Column, column_of, read_codes
+from pruning cimport mark_used, marked, pick_cells
 
 cnp.import_array()
 
@@ -26,11 +27,6 @@ ctypedef fused code:
 ctypedef fused place:
     uint16_t
     uint32_t
-
-# A cell that is only moved or tested for zero: float64 passes as int64.
-ctypedef fused cell:
-    uint8_t
-    int64_t
 
 ctypedef fused weight:
     int64_t
@@ -318,100 +314,3 @@ def at_once(truth, pred):
     cdef cnp.ndarray table = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
     pick_cells(<int64_t*>counts, width, <int64_t*>classes.data, shape[0], <int64_t*>table.data)
     return classes, table
-
-
-cdef Py_ssize_t mark_used(
-    const cell* table, Py_ssize_t width, uint8_t* is_used
-) noexcept nogil:
-    """Mark the classes whose row or column is not all zero. Gives the number of such rows."""
-    cdef Py_ssize_t row, column, n_rows = 0
-    cdef cell in_row
-    for row in range(width):
-        in_row = 0
-        for column in range(width):
-            in_row |= table[row * width + column]
-        if in_row:
-            for column in range(width):
-                is_used[column] |= table[row * width + column] != 0
-            is_used[row] = 1
-            n_rows += 1
-    return n_rows
-
-
-cdef cnp.ndarray marked(const uint8_t* marks, Py_ssize_t size):
-    cdef cnp.npy_intp i, n = 0
-    for i in range(size):
-        n += marks[i]
-    cdef cnp.ndarray positions = cnp.PyArray_EMPTY(1, &n, cnp.NPY_INT64, 0)
-    n = 0
-    for i in range(size):
-        if marks[i]:
-            (<int64_t*>positions.data)[n] = i
-            n += 1
-    return positions
-
-
-cdef const void* cells_of(cnp.ndarray tables) except NULL:
-    if tables.ndim != 3 or tables.shape[1] != tables.shape[2]:
-        raise ValueError("the kernel needs a stack of tables")
-    if kind_of(tables) not in (BOOL, INT64, FLOAT64):
-        raise TypeError("the kernel needs bool, int64 or float64 cells")
-    return readable(tables, kind_of(tables), cnp.PyArray_SIZE(tables))
-
-
-def in_use(cnp.ndarray tables not None):
-    """The positions of the classes, and of the tables, that have a cell that is not zero."""
-    cdef const void* cells = cells_of(tables)
-    cdef Py_ssize_t i, n_tables = tables.shape[0], width = tables.shape[1]
-    cdef bint is_bool = kind_of(tables) == BOOL
-    cdef bytearray marks = bytearray(width + n_tables)
-    cdef uint8_t* is_used = marks
-    with nogil:
-        for i in range(n_tables):
-            is_used[width + i] = 0 < (
-                mark_used(<const uint8_t*>cells + i * width * width, width, is_used) if is_bool
-                else mark_used(<const int64_t*>cells + i * width * width, width, is_used)
-            )
-    return marked(is_used, width), marked(is_used + width, n_tables)
-
-
-cdef void pick_cells(
-    const cell* table, Py_ssize_t width, const int64_t* classes, Py_ssize_t n, cell* out
-) noexcept nogil:
-    cdef Py_ssize_t row, column
-    for row in range(n):
-        for column in range(n):
-            out[row * n + column] = (
-                table[classes[row] * width + classes[column]]
-                if (classes[row] | classes[column]) >= 0 else 0
-            )
-
-
-def pick(cnp.ndarray tables not None, cnp.ndarray groups not None, cnp.ndarray classes not None):
-    """The tables at `groups`, with the rows and columns at `classes`. Those at -1 are zero."""
-    cdef const void* cells = cells_of(tables)
-    cdef Py_ssize_t i, width = tables.shape[1], n = len(classes), n_tables = len(groups)
-    cdef const int64_t* group = <const int64_t*>readable(groups, INT64, n_tables)
-    cdef const int64_t* kept = <const int64_t*>readable(classes, INT64, n)
-    cdef bint is_bool = kind_of(tables) == BOOL, valid = True
-    for i in range(n_tables):
-        valid &= 0 <= group[i] < tables.shape[0]
-    for i in range(n):
-        valid &= kept[i] < width
-    if not valid:
-        raise IndexError("a position lies outside the tables")
-    cdef cnp.npy_intp[3] shape = [n_tables, n, n]
-    cdef cnp.ndarray out = cnp.PyArray_EMPTY(3, shape, cnp.PyArray_TYPE(tables), 0)
-    with nogil:
-        for i in range(n_tables):
-            if is_bool:
-                pick_cells(
-                    <const uint8_t*>cells + group[i] * width * width, width,
-                    kept, n, <uint8_t*>out.data + i * n * n,
-                )
-            else:
-                pick_cells(
-                    <const int64_t*>cells + group[i] * width * width, width,
-                    kept, n, <int64_t*>out.data + i * n * n,
-                )
-    return out

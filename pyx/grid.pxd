@@ -1,23 +1,9 @@
 # How the scaling kernels see a table of numbers, and the bounds of its columns.
 
 cimport numpy as cnp
-from libc.stdint cimport (
-    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-)
+from libc.stdint cimport int64_t, uint64_t
 
-from arrays cimport BOOL, FLOAT16, FLOAT64, OTHER, Kind, kind_of
-
-ctypedef fused cell:
-    int8_t
-    int16_t
-    int32_t
-    int64_t
-    uint8_t
-    uint16_t
-    uint32_t
-    uint64_t
-    float
-    double
+from arrays cimport BOOL, FLOAT16, FLOAT64, OTHER, Kind, kind_of, number
 
 # A double, and what rounding to it left out. Unlike any one dtype, this holds every cell exactly.
 cdef struct Exact:
@@ -65,10 +51,10 @@ cdef inline bint runs_down_columns(const Grid* grid) noexcept nogil:
     return grid.n_rows > 16 and 0 < max(down, -down) < max(across, -across)
 
 
-cdef inline Exact exactly(cell value) noexcept nogil:
+cdef inline Exact exactly(number value) noexcept nogil:
     cdef Exact pair
     cdef double upper, lower
-    if cell is int64_t or cell is uint64_t:
+    if number is int64_t or number is uint64_t:
         # Each part fits in 53 bits, so the error of their sum can be recovered.
         upper, lower = <double>(value - (value & 2047)), <double>(value & 2047)
         pair.head = upper + lower

@@ -6,6 +6,7 @@ kernels = {
   'count': true,
   'encode': true,
   'multilabel': true,
+  'prune': true,
   'scan': true,
   'score': false,
 

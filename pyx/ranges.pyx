@@ -14,9 +14,9 @@ from libc.stdint cimport (
 
 from arrays cimport (
     FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
-    Kind, kind_of, readable, writable,
+    Kind, kind_of, number, readable, writable,
 )
-from grid cimport Bounds, Exact, Grid, cell, exactly, grid_of, runs_down_columns
+from grid cimport Bounds, Exact, Grid, exactly, grid_of, runs_down_columns
 
 cnp.import_array()
 
@@ -51,61 +51,61 @@ cdef inline size_t group_of(const Groups* groups, Py_ssize_t row) noexcept nogil
     return (<const uint32_t*>groups.ids)[row]
 
 
-cdef inline cell lesser(cell value, cell low) noexcept nogil:
+cdef inline number lesser(number value, number low) noexcept nogil:
     return value if value < low else low
 
 
-cdef inline cell greater(cell value, cell high) noexcept nogil:
+cdef inline number greater(number value, number high) noexcept nogil:
     return value if value > high else high
 
 
-cdef inline void clear(cell* lows, cell* highs, Py_ssize_t n) noexcept nogil:
-    cdef cell top, bottom
+cdef inline void clear(number* lows, number* highs, Py_ssize_t n) noexcept nogil:
+    cdef number top, bottom
     cdef Py_ssize_t j
-    if cell in cython.floating:
+    if number in cython.floating:
         top, bottom = INFINITY, -INFINITY
     else:
-        top = <cell>(<uint64_t>-1 >> (64 - 8 * sizeof(cell) + (<cell>-1 < <cell>1)))
+        top = <number>(<uint64_t>-1 >> (64 - 8 * sizeof(number) + (<number>-1 < <number>1)))
         bottom = ~top
     for j in range(n):
         lows[j], highs[j] = top, bottom
 
 
 cdef inline void scan_row(
-    const char* row, Py_ssize_t n, Py_ssize_t step, cell* lows, cell* highs
+    const char* row, Py_ssize_t n, Py_ssize_t step, number* lows, number* highs
 ) noexcept nogil:
     cdef Py_ssize_t j
-    cdef cell value
-    if step == sizeof(cell):
+    cdef number value
+    if step == sizeof(number):
         for j in range(n):
-            value = (<const cell*>row)[j]
+            value = (<const number*>row)[j]
             lows[j], highs[j] = lesser(value, lows[j]), greater(value, highs[j])
     else:
         for j in range(n):
-            value = (<const cell*>(row + j * step))[0]
+            value = (<const number*>(row + j * step))[0]
             lows[j], highs[j] = lesser(value, lows[j]), greater(value, highs[j])
 
 
 cdef inline void scan_rows(
     const char* data, Py_ssize_t n_rows, Py_ssize_t row_step, Py_ssize_t n, Py_ssize_t step,
-    cell* lows, cell* highs,
+    number* lows, number* highs,
 ) noexcept nogil:
     # Four distant rows at a time: fewer stores, and four streams for the prefetcher.
     cdef Py_ssize_t i, j, part, quarter = n_rows // 4
-    cdef cell value, low, high
+    cdef number value, low, high
     for i in range(quarter):
         for j in range(n):
             low, high = lows[j], highs[j]
             for part in range(4):
-                value = (<const cell*>(data + (part * quarter + i) * row_step + j * step))[0]
+                value = (<const number*>(data + (part * quarter + i) * row_step + j * step))[0]
                 low, high = lesser(value, low), greater(value, high)
             lows[j], highs[j] = low, high
     for i in range(4 * quarter, n_rows):
         scan_row(data + i * row_step, n, step, lows, highs)
 
 
-cdef void scan_band(const Grid* band, cell* lows, cell* highs) noexcept nogil:
-    cdef Py_ssize_t j, part, n = band.n_columns, size = sizeof(cell), joined = 1, done
+cdef void scan_band(const Grid* band, number* lows, number* highs) noexcept nogil:
+    cdef Py_ssize_t j, part, n = band.n_columns, size = sizeof(number), joined = 1, done
     cdef Py_ssize_t step = band.column_step if n > 1 else band.row_step
     if band.row_step == n * step:
         while joined * n * size < LANE_BYTES and 8 * joined <= band.n_rows:
@@ -113,7 +113,7 @@ cdef void scan_band(const Grid* band, cell* lows, cell* highs) noexcept nogil:
     done = band.n_rows // joined
     clear(lows, highs, joined * n)
     if step == size:  # A constant step lets the compiler vectorise.
-        scan_rows(band.data, done, joined * band.row_step, joined * n, sizeof(cell), lows, highs)
+        scan_rows(band.data, done, joined * band.row_step, joined * n, sizeof(number), lows, highs)
     else:
         scan_rows(band.data, done, joined * band.row_step, joined * n, step, lows, highs)
     done *= joined
@@ -128,7 +128,7 @@ cdef void scan_band(const Grid* band, cell* lows, cell* highs) noexcept nogil:
 
 
 cdef Py_ssize_t scan_groups(
-    const Grid* grid, const Groups* grouping, cell* lows, cell* highs
+    const Grid* grid, const Groups* grouping, number* lows, number* highs
 ) noexcept nogil:
     cdef Grid band = grid[0]  # Local copies, which the stores below cannot alias.
     cdef Groups groups = grouping[0]
@@ -146,7 +146,8 @@ cdef Py_ssize_t scan_groups(
 
 
 cdef Py_ssize_t scan(
-    const Grid* grid, const Groups* groups, Py_ssize_t width, cell* lows, cell* highs, Bounds* out
+    const Grid* grid, const Groups* groups, Py_ssize_t width, number* lows, number* highs,
+    Bounds* out,
 ) noexcept nogil:
     cdef Grid band = grid[0]
     cdef Py_ssize_t first = 0, group, j, lane, bad_row

@@ -12,9 +12,10 @@ from libc.stdint cimport (
 from libc.string cimport memcpy
 
 from arrays cimport (
-    FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, prefetch, readable,
+    FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
+    number, prefetch, readable,
 )
-from grid cimport Bounds, Exact, Grid, cell, exactly, grid_of, runs_down_columns
+from grid cimport Bounds, Exact, Grid, exactly, grid_of, runs_down_columns
 
 cnp.import_array()
 
@@ -148,30 +149,30 @@ cdef inline bint is_flat(const Grid* band, Py_ssize_t size) noexcept nogil:
 
 
 cdef void load(
-    const Job* job, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails, cell* _
+    const Job* job, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails, number* _
 ) noexcept nogil:
     """Copy a tile as doubles, and what they leave out if `tails` is wanted."""
     cdef Py_ssize_t i, j, n = job.source.n_columns, step = job.source.column_step
     cdef const char* row
     cdef Exact value
-    if job.rows == NULL and is_flat(&job.source, sizeof(cell)):
-        n_rows, n, step = 1, n_rows * n, sizeof(cell)
+    if job.rows == NULL and is_flat(&job.source, sizeof(number)):
+        n_rows, n, step = 1, n_rows * n, sizeof(number)
     if n == 1 and tails == NULL:
         for i in range(n_rows):
-            heads[i] = <double>(<const cell*>source_row(job, first + i))[0]
+            heads[i] = <double>(<const number*>source_row(job, first + i))[0]
         return
     for i in range(n_rows):
         row = next_row(job, first + i)
         if tails != NULL:
             for j in range(n):
-                value = exactly((<const cell*>(row + j * step))[0])
+                value = exactly((<const number*>(row + j * step))[0])
                 heads[i * n + j], tails[i * n + j] = value.head, value.tail
-        elif step == sizeof(cell):
+        elif step == sizeof(number):
             for j in range(n):
-                heads[i * n + j] = <double>(<const cell*>row)[j]
+                heads[i * n + j] = <double>(<const number*>row)[j]
         else:
             for j in range(n):
-                heads[i * n + j] = <double>(<const cell*>(row + j * step))[0]
+                heads[i * n + j] = <double>(<const number*>(row + j * step))[0]
 
 
 cdef void load_any(

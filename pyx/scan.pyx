@@ -9,9 +9,9 @@ from libc.stdint cimport (
 
 from arrays cimport (
     BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
-    Kind, kind_of, readable, writable,
+    Kind, kind_of, number, readable, writable,
 )
-from codes cimport BLOCK, number
+from codes cimport BLOCK
 
 cnp.import_array()
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
-from foldwise._kernels import count, encode, multilabel, scan, score
+from foldwise._kernels import count, encode, multilabel, prune, scan, score
 
 KEYS = np.arange(4)
 NUMBERS = st.sampled_from("i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()).flatmap(  # noqa: SIM905
@@ -54,8 +54,8 @@ def test_bad_shapes_and_indices():
         lambda: count.add_pairs(table, None, KEYS, KEYS[:3], 0, None, None, 0, False),
         lambda: count.add_pairs(table, None, KEYS, KEYS, 0, KEYS, None, 0, False),
         lambda: count.add_pairs(table[0], None, KEYS, KEYS, 0, None, None, 0, False),
-        lambda: count.pick(table, np.array([0]), np.array([4])),
-        lambda: count.pick(table, np.array([1]), np.array([0])),
+        lambda: prune.pick(table, np.array([0]), np.array([4])),
+        lambda: prune.pick(table, np.array([1]), np.array([0])),
         lambda: multilabel.add_outcomes(lists, lists, None, table[0]),
         lambda: score.outcomes_of(np.zeros((2, 3))),
         lambda: score.mcc(np.zeros((3, 3))),

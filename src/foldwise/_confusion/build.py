@@ -14,7 +14,7 @@ from foldwise._inputs.encoding import encode
 from foldwise._inputs.labels import Labels, check_words, read_column
 from foldwise._inputs.weights import sum_dtype, total_size
 from foldwise._inputs.winners import Winners
-from foldwise._kernels import count
+from foldwise._kernels import prune
 
 
 def confusion(
@@ -154,7 +154,7 @@ def _listed(ignore: Any) -> Any:
 def _without_rows(tables: Tables, ignored: Array) -> Tables:
     (rows,) = (positions_in(ignored, tables.classes, "ignore and y_true") >= 0).nonzero()
     tables.counts[:, rows] = tables.seen[:, rows] = 0
-    used, _ = count.in_use(tables.seen)
+    used, _ = prune.in_use(tables.seen)
     counts, seen = rearranged(tables.counts, used), rearranged(tables.seen, used)
     return Tables(tables.classes[used], counts, seen, tables.groups)
 

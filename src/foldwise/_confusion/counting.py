@@ -11,7 +11,7 @@ from foldwise._inputs.codebook import Codebook, TooManyClasses, codebook
 from foldwise._inputs.encoding import encode, out_of_range
 from foldwise._inputs.labels import GRAIN, Labels
 from foldwise._inputs.weights import sum_dtype, weight_block
-from foldwise._kernels import count, score
+from foldwise._kernels import count, prune, score
 from foldwise._threads import reduce_chunks
 
 MAX_CELLS = 2**30
@@ -68,10 +68,10 @@ def count_tables(
         if book.tight and (group_book is None or group_book.tight):
             used, used_groups = np.arange(book.width), np.arange(len(counts))
         else:
-            used, used_groups = count.in_use(seen)
+            used, used_groups = prune.in_use(seen)
         if len(used) < book.width or len(used_groups) < len(counts):
-            counts = count.pick(counts, used_groups, used)
-            seen = counts if weights is None else count.pick(seen, used_groups, used)
+            counts = prune.pick(counts, used_groups, used)
+            seen = counts if weights is None else prune.pick(seen, used_groups, used)
         keys = None if group_book is None else group_book.classes_of(used_groups)
         return Tables(book.classes_of(used), counts, seen, keys)
     raise out_of_range(truth)
@@ -108,10 +108,10 @@ def positions_among(labels: Array, column: Labels) -> Array:
     return positions_in(labels, classes, f"labels and {column.name}").astype(np.int32)[codes]
 
 
-def rearranged(counts: Array, positions: Array, groups: Array | None = None) -> Array:
+def rearranged(counts: Array, positions: Array) -> Array:
     """Tables of the classes at `positions`, where -1 stands for a class with no rows."""
     check_cells(len(counts), len(positions))
-    return count.pick(counts, np.arange(len(counts)) if groups is None else groups, positions)
+    return prune.pick(counts, np.arange(len(counts)), positions)
 
 
 def check_cells(n_tables: int, n_classes: int) -> None:
