@@ -97,7 +97,7 @@ cdef class Placer:
                 self.group[label] += 1
         self.n_present = n_present
 
-    cdef Py_ssize_t best_fold(self, double size) noexcept nogil:
+    cdef Py_ssize_t best_fold(self, double size, double largest_left) noexcept nogil:
         return 0
 
     cdef void add_group(self, Py_ssize_t fold) noexcept nogil:
@@ -114,16 +114,18 @@ cdef class Placer:
         cdef Py_ssize_t batch = 1 + STEPS_PER_BATCH // (
             self.n_folds * (self.n_folds + self.n_classes)
         )
-        for i in range(self.n_groups):
+        cdef double* largest_left = self.zeros(self.n_groups + 1)
+        for i in reversed(range(self.n_groups)):
             if not 0 <= groups[i] < self.n_groups:
                 raise ValueError("the kernel needs an order of the groups")
+            largest_left[i] = max(largest_left[i + 1], <double>self.sizes[groups[i]])
         for start in range(0, self.n_groups, batch):
             PyErr_CheckSignals()
             with nogil:
                 for i in range(start, min(start + batch, self.n_groups)):
                     group = groups[i]
                     self.read_group(group)
-                    fold = self.best_fold(self.sizes[group])
+                    fold = self.best_fold(self.sizes[group], largest_left[i])
                     if self.fold_rows[fold] and n_empty >= self.n_groups - i:
                         while self.fold_rows[first_empty] and first_empty < self.n_folds - 1:
                             first_empty += 1
@@ -136,35 +138,39 @@ cdef class Placer:
 
 
 cdef class ByShares(Placer):
-    """Keeps each fold near its share of the rows, and of every class, in the chi-squared sense.
+    """Keeps each fold near its share of every class and of the rows, which all weigh alike.
 
     With equal shares and no labels, a group goes to the first of the lightest folds.
     """
 
-    cdef const double* weights
+    cdef const double* shares
     cdef double* costs
+    cdef double n_placed
 
     def __cinit__(self, sizes, labels, Py_ssize_t n_classes, shares):
-        self.weights = <const double*>readable(self.keep(1 / shares), FLOAT64, self.n_folds)
+        self.shares = <const double*>readable(
+            self.keep(shares / shares.sum()), FLOAT64, self.n_folds
+        )
         self.costs = self.zeros(self.n_folds)
 
-    cdef Py_ssize_t best_fold(self, double size) noexcept nogil:
+    cdef Py_ssize_t best_fold(self, double size, double largest_left) noexcept nogil:
         cdef Py_ssize_t i, fold, label, best = 0
-        cdef double rows, cost, lowest = INFINITY
-        # The total weighs as much as all classes together, or many tiny classes would skew it.
-        cdef double weight = size * self.n_classes / self.n_rows if self.labels else 1
+        cdef double rows, cost, lowest = INFINITY, weight = size / square(self.n_rows)
         for fold in range(self.n_folds):
             self.costs[fold] = weight * (2 * self.fold_rows[fold] + size)
         for i in range(self.n_present):
             label = self.present[i]
             rows = self.group[label]
-            weight = rows / self.class_rows[label]
+            weight = rows / square(self.class_rows[label])
             for fold in range(self.n_folds):
                 self.costs[fold] += weight * (2 * self.held[label * self.n_folds + fold] + rows)
         for fold in range(self.n_folds):
-            cost = self.costs[fold] * self.weights[fold]
-            best = fold if cost < lowest else best
-            lowest = min(cost, lowest)
+            # A fold that is a whole group ahead waits, or many tiny classes would skew the sizes.
+            if self.fold_rows[fold] - self.shares[fold] * self.n_placed < largest_left:
+                cost = self.costs[fold] / self.shares[fold]
+                best = fold if cost < lowest else best
+                lowest = min(cost, lowest)
+        self.n_placed += size
         return best
 
 
@@ -200,7 +206,7 @@ cdef class ByDeviation(Placer):
                     out[group] = sqrt(pairwise_sum(self.squares, self.n_classes) / self.n_classes)
         return result
 
-    cdef Py_ssize_t best_fold(self, double size) noexcept nogil:
+    cdef Py_ssize_t best_fold(self, double size, double largest_left) noexcept nogil:
         cdef Py_ssize_t i, fold, label, best = 0, n_folds = self.n_folds, n_classes = self.n_classes
         cdef double before, score, lowest = INFINITY
         cdef double* parts

@@ -59,6 +59,23 @@ def test_groups_and_classes_are_balanced_together(pure_groups):
     assert np.ptp(table, axis=0).max() <= 25
 
 
+@pytest.mark.parametrize("n_rare", [5, 7, 10])
+def test_a_rare_class_reaches_every_fold_and_part(n_rare):
+    groups = np.arange(40).repeat(np.arange(20, 60))
+    y = np.isin(np.arange(len(groups)), groups.searchsorted(np.arange(n_rare) * (40 // n_rare)))
+    for seed in range(30):
+        options = {"stratify": y, "groups": groups, "random_state": seed}
+        assert np.ptp(np.bincount(fw.assign_folds(len(y), **options).ids, y)) <= 1
+        assert all(part.any() for part in fw.split(y, **options))
+
+
+def test_each_of_many_classes_gives_one_of_its_groups_to_each_fold():
+    groups = np.arange(500).repeat(np.random.default_rng(0).integers(5, 20, 500))
+    ids = fw.assign_folds(len(groups), stratify=groups // 5, groups=groups, random_state=0).ids
+    assert np.bincount(groups // 5 * 5 + ids, minlength=500).all()
+    assert np.ptp(np.bincount(ids)) <= 20
+
+
 def test_many_classes_and_groups_need_no_table_of_both():
     groups = np.arange(500_000) // 5
     y = np.arange(500_000) % 100_000

@@ -17,7 +17,7 @@ counts = st.lists(st.integers(1, 50), min_size=2, max_size=6)
 
 
 @given(counts, st.integers(1, 60), seeds)
-def test_stratified_parts_have_exact_sizes_and_shares_within_a_row(sizes, n_classes, seed):
+def test_stratified_parts_have_exact_sizes_and_shares_within_two_rows(sizes, n_classes, seed):
     rows = np.arange(sum(sizes))
     y = (np.random.default_rng(seed).random(len(rows)) ** 2 * n_classes).astype(int)
     parts = fw.split(rows, sizes=sizes, stratify=y, random_state=seed)
@@ -25,7 +25,36 @@ def test_stratified_parts_have_exact_sizes_and_shares_within_a_row(sizes, n_clas
     assert_array_equal(np.sort(np.concatenate(parts)), rows)
     for part in parts:
         shares = np.bincount(y) * len(part) / len(rows)
-        assert_allclose(np.bincount(y[part], minlength=len(shares)), shares, atol=1)
+        assert_allclose(np.bincount(y[part], minlength=len(shares)), shares, atol=1.99)
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_parts_of_one_size_get_as_many_of_the_smallest_classes(grouped):
+    y = np.arange(200).repeat([1] * 100 + [5] * 100)
+    parts = fw.split(y, stratify=y, groups=np.arange(len(y)) if grouped else None, random_state=0)
+    assert_allclose([(part < 100).sum() for part in parts], [70, 15, 15], atol=2)
+
+
+def test_a_lone_row_goes_to_each_part_as_often_as_its_size_says():
+    y = np.arange(20) == 0
+    found = [[p.sum() for p in fw.split(y, stratify=y, random_state=seed)] for seed in range(1000)]
+    assert_allclose(np.mean(found, axis=0), [0.7, 0.15, 0.15], atol=0.04)
+
+
+def test_several_columns_or_records_can_be_the_strata():
+    table = np.c_[np.arange(40) % 2, np.arange(40) // 20]
+    for strata in table, np.rec.fromarrays(table.T):
+        half, _ = fw.split(table @ [1, 2], sizes=(20, 20), stratify=strata)
+        assert np.bincount(half).tolist() == [5] * 4
+
+
+@pytest.mark.parametrize(("n_groups", "share"), [(19, 0.1), (13, 0.15), (50, 0.2)])
+def test_any_of_several_similar_groups_may_be_held_out(n_groups, share):
+    groups = np.arange(n_groups).repeat(100 + np.arange(n_groups))
+    options = {"sizes": (1 - share, share), "groups": groups}
+    held = [np.unique(fw.split(groups, **options, random_state=seed)[1]) for seed in range(200)]
+    rates = np.bincount(np.concatenate(held), minlength=n_groups) / 200
+    assert share / 5 < rates.min() <= rates.max() < share * 2.5
 
 
 @given(counts, st.booleans(), seeds)

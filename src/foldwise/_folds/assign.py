@@ -36,7 +36,7 @@ def assign_folds(
         Each row's class. Every fold gets an even share of each class, as far as groups allow.
     groups : array-like, optional
         Each row's group. A group stays in one fold, and the folds' row counts are kept close.
-        Balance comes first, so a handful of unequal groups may fall alike for every seed.
+        Balance comes first, so a few groups of very unequal sizes may fall alike for every seed.
     shuffle : bool
         Whether to assign at random.
     random_state : int, RandomState or Generator, optional

@@ -1,12 +1,11 @@
 """Fold ids that keep each group's rows together."""
 
-from math import ceil
 from typing import Any
 
 import numpy as np
 
 from foldwise._folds.indices import new_ids, rows_by_class
-from foldwise._folds.shuffling import shuffle, shuffled_rows
+from foldwise._folds.shuffling import shuffled_rows
 from foldwise._folds.take import take_rows
 from foldwise._inputs.arrays import Array, is_missing
 from foldwise._inputs.encoding import Encoded, encode
@@ -41,20 +40,22 @@ def ids_by_row(groups: Encoded, fold_of_group: Array, n_folds: int) -> Array:
 def balanced_ids(
     groups: Encoded, classes: Encoded | None, shares: Array, stream: shuffle_kernel.Stream | None
 ) -> Array:
-    """Place the largest groups first, so that the small ones can even out the folds.
+    """Place the rarest classes and the largest groups first, so that the rest can even things out.
 
     Without classes or a stream, equal shares give GroupKFold's folds.
     """
     n_groups = len(groups.counts)
-    order = shuffled_rows(n_groups, stream) if stream else np.arange(n_groups)[::-1]
-    order = order[_descending(groups.counts[order])].astype(np.int64, copy=False)
-    if stream:
-        # Groups of distinct sizes would land alike for every seed. So neighbours in size trade
-        # places, one round of the folds at a time, except in the last round.
-        round_size = ceil(shares.sum() / shares.min())
-        n_rounds = max(n_groups // round_size - 1, 0)
-        shuffle(order[: n_rounds * round_size], stream, np.full(n_rounds, round_size))
-    placer = balance.ByShares(groups.counts, *_labels_by_group(groups, classes), shares)
+    labels, n_classes = _labels_by_group(groups, classes)
+    rarity, weights = None, groups.counts / len(groups.codes)
+    if classes is not None and labels is not None:
+        rarity, of_class = _rarest_classes(labels, groups.counts, classes.counts)
+        weights = np.maximum(weights, of_class)
+    if stream:  # Groups within a factor of two trade places, or every seed would give one result.
+        weights *= 1 + shuffled_rows(n_groups, stream) / n_groups
+    order = weights.argsort(kind="stable")[::-1].astype(np.int64)
+    if rarity is not None:
+        order = order[rarity[order].argsort(kind="stable")]
+    placer = balance.ByShares(groups.counts, labels, n_classes, shares)
     return ids_by_row(groups, placer.place(order), len(shares))
 
 
@@ -70,10 +71,13 @@ def least_deviation_ids(
     return ids_by_row(groups, placer.place(order.astype(np.int64, copy=False)), n_folds)
 
 
-def _descending(sizes: Array) -> Array:
-    """A stable order, for which NumPy has a linear sort if the keys are narrow."""
-    shortfall: Array = sizes.max() - sizes
-    return shortfall.astype(np.min_scalar_type(shortfall.max())).argsort(kind="stable")
+def _rarest_classes(labels: Array, sizes: Array, class_sizes: Array) -> tuple[Array, Array]:
+    """For each group, the rank by size of its rarest class, and its share of that class."""
+    by_size, starts = class_sizes.argsort(kind="stable"), sizes.cumsum() - sizes
+    ranks = by_size.argsort().astype(np.min_scalar_type(len(by_size))).take(labels)
+    rarest = np.minimum.reduceat(ranks, starts)
+    rows = np.add.reduceat(ranks == rarest.repeat(sizes), starts)
+    return rarest, rows / class_sizes[by_size[rarest]]
 
 
 def _labels_by_group(groups: Encoded, classes: Encoded | None) -> tuple[Array | None, int]:

@@ -12,8 +12,8 @@ from foldwise._folds.indices import rows_by_class, rows_in
 from foldwise._folds.shuffling import shuffle, shuffled_rows
 from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.encoding import encode
 from foldwise._inputs.seeds import Seed, as_stream
+from foldwise._inputs.strata import read_strata
 from foldwise._kernels import shuffle as kernel
 
 
@@ -35,7 +35,8 @@ def split(
     sizes : sequence of float or of int
         Two or more fractions that sum to 1, or row counts that sum to the number of rows.
     stratify : array-like, optional
-        Each row's class. Without `groups`, each part gets its share of a class to within one row.
+        Each row's class, or a table whose distinct rows are the classes. Without `groups`, each
+        part gets its share of a class to within two rows, and exactly on average.
     groups : array-like, optional
         Each row's group. A group stays in one part, so sizes and shares are met only as far as
         the groups allow.
@@ -56,7 +57,7 @@ def split(
     n_rows = shared_length(arrays, stratify=stratify, groups=groups)
     counts = _row_counts(sizes, n_rows)
     stream = as_stream(random_state)
-    classes = None if stratify is None else encode(stratify, "stratify")
+    classes = None if stratify is None else read_strata(stratify, "stratify", strict=True)
     if groups is not None:
         members = read_groups(groups)
         if len(members.counts) < len(counts):
@@ -113,14 +114,25 @@ def _row_counts(sizes: Sequence[float], n_rows: int) -> Array:
 
 
 def _rounded_shares(class_sizes: Array, part_sizes: Array, stream: kernel.Stream) -> Array:
-    """Rows per class and part: within one of proportional, and with both sets of totals exact."""
-    products = np.outer(class_sizes.astype(np.uint64), part_sizes.astype(np.uint64))
-    table, remainders = (x.astype(np.int64) for x in np.divmod(products, int(part_sizes.sum())))
-    spare = class_sizes - table.sum(axis=1)
-    for part, n_short in enumerate(part_sizes - table.sum(axis=0)):
-        # Serving the classes with the most spare rows first always works out (Gale and Ryser).
-        lots = shuffled_rows(len(spare), stream)
-        chosen = np.lexsort((lots, -remainders[:, part], -spare))[:n_short]
-        table[chosen, part] += 1
-        spare[chosen] -= 1
+    """Rows per class and part: proportional on average, and with both sets of totals exact."""
+    lots = shuffled_rows(len(class_sizes), stream)
+    order = lots[class_sizes[lots].argsort(kind="stable")]  # Classes of one size take turns.
+    table = np.empty((len(class_sizes), len(part_sizes)), np.int64)
+    table[order] = np.column_stack(_halved(class_sizes[order], part_sizes, stream))
     return table
+
+
+def _halved(counts: Array, part_sizes: Array, stream: kernel.Stream) -> list[Array]:
+    """Sample the first parts' rows at even steps from a random start, and so on in each half."""
+    if len(part_sizes) == 1:
+        return [counts]
+    ends = part_sizes.cumsum()
+    total, start = int(ends[-1]), np.empty(1, np.uint32)
+    middle = 1 + int(np.abs(2 * ends[:-1] - total).argmin())
+    stream.draw(total - 1, start)
+    taken = (counts.cumsum(dtype=np.uint64) * int(ends[middle - 1]) + start) // total
+    first = np.diff(taken.astype(np.int64), prepend=0)
+    return [
+        *_halved(first, part_sizes[:middle], stream),
+        *_halved(counts - first, part_sizes[middle:], stream),
+    ]

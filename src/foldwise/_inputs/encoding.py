@@ -70,7 +70,7 @@ def sort_words(distinct: Array, names: str) -> tuple[Array, Array]:
         raise ValueError(f"Mix of label input types ({' and '.join(kinds)}) in {names}.") from error
     ordered = distinct[order]
     is_new = np.zeros(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], is_new[1:])
+    is_new[1:] = ordered[1:] != ordered[:-1]
     positions = np.empty(len(ordered), np.int32)
     positions[order] = np.add.accumulate(is_new.astype(np.int32), 0, np.int32)
     is_new[:1] = True

@@ -127,6 +127,8 @@ def read_column(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
     elif kind in "OT":
         items, is_list = array.reshape(-1).astype(object, copy=False), isinstance(obj, list | tuple)
         distinct, keys = words.from_objects(items, name, spell_out_mixed=is_list)
+    elif array.dtype.names and not array.dtype.hasobject:
+        distinct, keys = np.unique(array, return_inverse=True)
     else:
         raise _wrong_dtype(name, array.dtype)
     return Labels(name, keys.reshape(array.shape), distinct)

@@ -17,13 +17,13 @@ from foldwise._folds.shuffling import as_indices, shuffled_indices, shuffled_row
 from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import is_array_like, is_sparse
 from foldwise._inputs.seeds import Seed, as_stream, is_seed
+from foldwise._inputs.strata import read_strata
 from foldwise._sklearn_private import default_test_size
 from foldwise.model_selection._customised import unless_customised
 from foldwise.model_selection._targets import (
     count_rows,
     holdout_sizes,
     read_finite_groups,
-    read_strata,
     require_labels,
     warn_if_given,
 )

@@ -3,21 +3,17 @@
 from math import ceil, floor
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 from sklearn.utils.multiclass import type_of_target
 
 from foldwise._folds.groups import read_groups
 from foldwise._inputs.arrays import (
-    Array,
-    as_array,
     check_same_length,
-    is_missing,
-    missing_value,
     row_count,
 )
 from foldwise._inputs.caller import warn
 from foldwise._inputs.encoding import Encoded, encode
+from foldwise._inputs.strata import refuse_infinity
 
 
 def count_rows(X: Any, y: Any, groups: Any) -> int:
@@ -57,65 +53,8 @@ def read_classes(y: Any) -> Encoded:
 def read_finite_groups(groups: Any) -> Encoded:
     """Groups in which NaN and infinity are refused, while NaT is a group like any other."""
     encoded = read_groups(groups, missing_kinds="mM")
-    _refuse_infinity(encoded.classes, "groups")
+    refuse_infinity(encoded.classes, "groups")
     return encoded
-
-
-def read_strata(y: Any, name: str) -> Encoded:
-    """One stratum per distinct value or, if `y` has two axes, per distinct row."""
-    if isinstance(y, list | tuple) and y and np.ndim(y[0]):
-        y = as_array(y, name)
-    shape: tuple[int, ...] = getattr(y, "shape", ())
-    if len(shape) == 2 and shape[1] != 1:
-        return _sorted_as_text(_distinct_rows(_exact_table(y, name), name))
-    strata = encode(y, name, strict=False)
-    _refuse_infinity(strata.classes, name)
-    if len(shape) == 2:
-        return _sorted_as_text(strata._replace(classes=strata.classes[:, None]))
-    return strata
-
-
-def _exact_table(y: Any, name: str) -> Array:
-    table = as_array(y, name)
-    if (
-        hasattr(y, "columns")
-        and table.dtype.kind == "f"
-        and (np.abs(table) >= np.float64(2**53)).any()
-    ):
-        # A frame's integer columns may have been rounded to join its float ones.
-        columns = nw.from_native(y, eager_only=True).iter_columns()
-        return np.array([column.to_list() for column in columns], object).T
-    return table
-
-
-def _distinct_rows(table: Array, name: str) -> Encoded:
-    if not table.size:
-        raise ValueError(f"{name} must be a column or a table of labels, got shape {table.shape}.")
-    if table.dtype.kind in "fO":
-        is_gap = table != table if table.dtype.kind == "f" else np.vectorize(is_missing)(table)
-        if is_gap.any():
-            raise missing_value(name, int(is_gap.argmax()), table.shape)
-    if table.dtype.char in "OTg":  # The bytes of these are not their values.
-        table = table.astype(object).astype(str)
-    row_bytes = f"S{table[0].nbytes}"
-    strata = encode(np.ascontiguousarray(table).view(row_bytes), name, strict=False)
-    rows = strata.classes.astype(row_bytes).view(table.dtype).reshape(-1, table.shape[1])
-    _refuse_infinity(rows, name)
-    return strata._replace(classes=rows)
-
-
-def _sorted_as_text(strata: Encoded) -> Encoded:
-    """scikit-learn orders rows by their joined text, and the order decides a seed's split."""
-    rows = strata.classes if strata.classes.dtype.kind == "T" else strata.classes.astype(str)
-    texts = [(" ".join(row), row) for row in rows.tolist()]
-    order = np.array(sorted(range(len(texts)), key=texts.__getitem__), np.intp)
-    ranks = order.argsort().astype(strata.codes.dtype)
-    return Encoded(strata.classes[order], ranks.take(strata.codes), strata.counts[order])
-
-
-def _refuse_infinity(values: Array, name: str) -> None:
-    if values.dtype.kind == "f" and np.isinf(values).any():
-        raise ValueError(f"Input {name} contains infinity, which is no label.")
 
 
 def holdout_sizes(n_rows: int, train_size: Any, test_size: Any, default: float) -> tuple[int, int]:
