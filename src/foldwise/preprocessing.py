@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
 from foldwise._inputs.arrays import Array, is_array_like, is_sparse
 from foldwise._inputs.caller import warn
-from foldwise._inputs.frames import column_names
+from foldwise._inputs.frames import text_names
 from foldwise._inputs.tables import FLOAT_DTYPES, Table, as_table
 from foldwise._scaling import fitted
 from foldwise._scaling.bounds import finite_bounds, first_empty
@@ -213,12 +213,11 @@ def _check_names(scaler: Any, X: Any, reset: bool) -> None:
     known = getattr(scaler, "feature_names_in_", None)
     if known is None and type(X) in _NAMELESS:
         return
-    names = column_names(X) or []
-    if set(map(type, names)) == {str}:
+    if names := text_names(X):
         if reset and len(set(names)) == len(names):
             scaler.feature_names_in_ = np.array(names, object)
             return
-        if not reset and known is not None and np.asarray(known).tolist() == names:
+        if not reset and known is not None and np.asarray(known).tolist() == list(names):
             return
     validate_data(scaler, X, reset=reset, skip_check_array=True, ensure_2d=False)
 

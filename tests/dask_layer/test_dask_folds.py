@@ -129,6 +129,22 @@ def test_ids_stay_with_their_rows_when_dask_merges_parquet_files(tmp_path):
         both.partitions[1].compute()
 
 
+@pytest.mark.parametrize(
+    "reorder",
+    [lambda f: f.shuffle("k"), lambda f: f.set_index("k"), lambda f: f.merge(f, on="row")],
+    ids=["shuffle", "set_index", "merge"],
+)
+def test_rows_that_come_in_another_order_each_time_are_refused(reorder):
+    frame = reorder(dd.from_pandas(pd.DataFrame({"row": range(90), "k": Y}), 4))
+    for y in frame.row, frame.row.to_dask_array():
+        with pytest.raises(ValueError, match=r"Call persist\(\) first"):
+            fwd.fold_ids(y)
+    frame = frame.persist()
+    frame["fold"] = fwd.fold_ids(frame.row)
+    sides = [frame[side].row.compute() for side in (frame.fold == 0, frame.fold != 0)]
+    assert sorted(pd.concat(sides)) == list(range(90))
+
+
 FROZEN = [
     (0, "223223301301003121011302", "233310013013222111030220", "110133313331202323310212"),
     (1, "031113203021320032101223", "232230220011311030321013", "211000012032311030030103"),

@@ -34,6 +34,7 @@ def values():
         "many folds": fw.assign_folds(300, 300, random_state=0),
         "integer range": fw.column_range(TABLE),
         "float range": fw.column_range(np.float32([[0.1, np.nan], [7, np.nan]])),
+        "named range": fw.ColumnRange([0], [2.5], names=["dose"]),
         "evaluation": fw.evaluate(GaussianNB(), features, TRUTH, cv=2, random_state=0),
     }
 
@@ -59,6 +60,7 @@ def test_values(stored):
     for name, value in values().items():
         assert loaded[name] == value
         assert repr(loaded[name]) == repr(value)
+    assert loaded["named range"].names == ("dose",)
 
 
 def test_the_scaler_keeps_its_exact_range_and_goes_on_fitting(stored):

@@ -177,3 +177,26 @@ def test_a_range_is_an_immutable_public_value():
         span.min = 0
     with pytest.raises(ValueError, match="read-only"):
         span.min[0] = 0
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_columns_in_another_order_are_refused(library):
+    people = pytest.importorskip(library).DataFrame({"age": [20, 60], "income": [1e4, 9e4]})
+    span, swapped = pickle.loads(pickle.dumps(fw.column_range(people))), people[["income", "age"]]
+    assert (fw.column_range([[0, 0]]) | span).names == ("age", "income")
+    for call in span.scale, span.unscale, lambda X: span | fw.column_range(X):
+        with pytest.raises(ValueError, match="column 'income' where the range has 'age'"):
+            call(swapped)
+    assert span.scale(people).tolist() == span.scale(people.to_numpy()).tolist() == [[0, 0], [1, 1]]
+
+
+def test_large_integers_beside_floats_are_shown_exactly():
+    span = fw.column_range([[2**60 + 1, 0.5], [2**60 + 3, 1]])
+    assert (span.min.tolist(), span.max.tolist()) == ([2**60 + 1, 0.5], [2**60 + 3, 1])
+    assert fw.ColumnRange(span.min, span.max) == span
+
+
+def test_masked_rows_in_a_list_and_nulls_among_objects_are_skipped():
+    assert fw.column_range(list(np.ma.masked_equal([[1, -9], [2, 3]], -9))).min.tolist() == [1, 3]
+    pd = pytest.importorskip("pandas")
+    assert fw.column_range(pd.DataFrame({"a": [1.0, pd.NA, 3]})).max.tolist() == [3]

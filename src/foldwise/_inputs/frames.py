@@ -85,6 +85,12 @@ def column_names(source: Any) -> list[Any] | None:
     return None
 
 
+def text_names(source: Any) -> tuple[str, ...] | None:
+    """A data frame's column names, if they are all strings."""
+    names = column_names(source) or []
+    return tuple(names) if set(map(type, names)) == {str} else None
+
+
 @lru_cache(maxsize=64, typed=True)
 def _number_dtype(column_type: Any) -> np.dtype[Any] | None:
     """NumPy's counterpart of a library's plain number type."""
@@ -134,6 +140,8 @@ def _is_one_matrix(frame: Any) -> bool:
 
 
 def _pandas_column(column: Any) -> Array | Column:
+    if column.dtype == object:  # It may hold pandas.NA.
+        return Column(column.array, None)
     values = column.values  # Dates with a time zone come as NumPy's, in UTC.
     return values if isinstance(values, np.ndarray) else Column(values, _number_dtype(values.dtype))
 

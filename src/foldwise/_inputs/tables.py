@@ -166,6 +166,8 @@ def as_numbers(obj: Any, name: str) -> Array:
         return array
     if (plain := cells.from_lists(list(obj))) is not None:
         return plain
+    if np.ma.MaskedArray in map(type, obj):
+        return np.ma.array(obj)
     try:
         array = np.array(obj)
     except ValueError as error:

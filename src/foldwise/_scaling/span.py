@@ -1,11 +1,14 @@
 """The minimum and maximum of each column, as a value that merges and scales."""
 
+from collections.abc import Sequence
+from operator import ne
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.frames import text_names
 from foldwise._inputs.tables import FLOAT64, Table, as_numbers, as_table
 from foldwise._kernels import ranges, scale
 from foldwise._scaling.bounds import HIGH, LOW, finite_bounds, merged
@@ -19,12 +22,15 @@ from foldwise._scaling.mapping import (
     map_to_new,
 )
 
+Names = tuple[str, ...] | None
+
 
 class ColumnRange:
     """The minimum and maximum of each column of a table. `column_range` finds one.
 
     `left | right` is the range of both tables' rows. Integers stay exact, however large, and
-    ranges with the same bounds are equal.
+    ranges with the same bounds are equal. The range of a data frame keeps its column names, if they
+    are strings, and refuses to scale or merge with other names or another order of them.
 
     Parameters
     ----------
@@ -33,6 +39,8 @@ class ColumnRange:
     dtype : dtype, optional
         The type of the data, by default that of the bounds. Its precision decides which
         columns differ only by rounding noise, and so count as constant.
+    names : sequence of str, optional
+        The name of each column.
 
     Examples
     --------
@@ -43,11 +51,18 @@ class ColumnRange:
     """
 
     __module__ = "foldwise"
-    __slots__ = ("_bounds", "_dtype")
+    __slots__ = ("_bounds", "_dtype", "_names")
     _bounds: Array
     _dtype: np.dtype[Any]
+    _names: Names
 
-    def __init__(self, min: ArrayLike, max: ArrayLike, dtype: DTypeLike | None = None) -> None:
+    def __init__(
+        self,
+        min: ArrayLike,
+        max: ArrayLike,
+        dtype: DTypeLike | None = None,
+        names: Sequence[str] | None = None,
+    ) -> None:
         lows, highs = _one_row(min, "min"), _one_row(max, "max")
         if lows.shape != highs.shape:
             raise ValueError(f"min has {lows.shape[1]} columns, but max has {highs.shape[1]}.")
@@ -61,7 +76,14 @@ class ColumnRange:
             )
         dtype = np.result_type(lows.dtype, highs.dtype) if dtype is None else np.dtype(dtype)
         _check_holds(dtype, bounds)
-        _fill(self, bounds, dtype)
+        if names is not None and len(names) != len(bounds):
+            raise ValueError(f"names has {len(names)} columns, but min has {len(bounds)}.")
+        _fill(self, bounds, dtype, None if names is None else tuple(map(str, names)))
+
+    @property
+    def names(self) -> Names:
+        """The columns' names, or None if they have none."""
+        return self._names
 
     @property
     def min(self) -> Array:
@@ -90,7 +112,6 @@ class ColumnRange:
         Parameters
         ----------
         X : array-like or data frame of shape (n_rows, n_columns)
-            Its columns are matched by position.
         feature_range : (low, high), default=(0, 1)
         clip : bool, default=False
             Move results that fall outside `feature_range` to its nearer end.
@@ -120,12 +141,14 @@ class ColumnRange:
             raise ValueError(
                 f"Cannot merge the ranges of {len(self._bounds)} and {len(other._bounds)} columns."
             )
+        check_names(other._names, self, "the other range")
+        names = self._names or other._names
         # The dtype of a table without values is often a guess.
         for kept, dropped in (self, other), (other, self):
             if ranges.survey(dropped._bounds)[1] == len(dropped._bounds):
-                return kept
+                return from_bounds(kept._bounds, kept._dtype, names)
         dtype = np.promote_types(self._dtype, other._dtype)
-        return from_bounds(merged(self._bounds, other._bounds), dtype)
+        return from_bounds(merged(self._bounds, other._bounds), dtype, names)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ColumnRange):
@@ -141,7 +164,7 @@ class ColumnRange:
 
     def __reduce__(self) -> tuple[Any, ...]:
         ends = _exact(self._bounds, LOW), _exact(self._bounds, HIGH)
-        return ColumnRange, (*ends, self._dtype.name)
+        return ColumnRange, (*ends, self._dtype.name, self._names)
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise AttributeError("A ColumnRange cannot be changed.")
@@ -151,10 +174,13 @@ class ColumnRange:
     def _end(self, end: int) -> Array:
         heads = self._bounds[:, end]
         is_empty = np.isinf(heads)
-        if self._dtype.kind == "f":
+        is_float = self._dtype.kind == "f" or is_empty.any()
+        if is_float and self._bounds[:, end + 1].any():  # No float holds these integers.
+            values = np.array(_exact(self._bounds, end), object)
+        elif self._dtype.kind == "f":
             values = np.where(is_empty, np.nan, heads).astype(self._dtype)
         else:
-            values = np.array(_exact(self._bounds, end), FLOAT64 if is_empty.any() else self._dtype)
+            values = np.array(_exact(self._bounds, end), FLOAT64 if is_float else self._dtype)
         values.flags.writeable = False
         return values
 
@@ -163,6 +189,8 @@ class ColumnRange:
     ) -> Array:
         table = as_table(X, "X")
         check_width(table.shape[1], self)
+        if self._names:
+            check_names(text_names(X), self, "X")
         if out is None:
             return map_to_new(table, plan, clip, None if dtype is None else as_result_dtype(dtype))
         check_out(out, table, dtype)
@@ -187,11 +215,11 @@ def column_range(X: Any) -> ColumnRange:
     ColumnRange(min=[ 1., 10.], max=[ 3., 50.])
     """
     table = as_table(X, "X")
-    return from_bounds(finite_bounds(table), table.dtype)
+    return from_bounds(finite_bounds(table), table.dtype, text_names(X))
 
 
-def from_bounds(bounds: Array, dtype: np.dtype[Any]) -> ColumnRange:
-    return _fill(object.__new__(ColumnRange), bounds, dtype)
+def from_bounds(bounds: Array, dtype: np.dtype[Any], names: Names = None) -> ColumnRange:
+    return _fill(object.__new__(ColumnRange), bounds, dtype, names)
 
 
 def some_columns(span: ColumnRange, first: int, n_columns: int) -> ColumnRange:
@@ -199,6 +227,8 @@ def some_columns(span: ColumnRange, first: int, n_columns: int) -> ColumnRange:
 
 
 def side_by_side(spans: list[ColumnRange]) -> ColumnRange:
+    if len(spans) == 1:
+        return spans[0]
     dtype = np.result_type(*{span._dtype for span in spans})
     return from_bounds(np.concatenate([span._bounds for span in spans]), dtype)
 
@@ -213,7 +243,17 @@ def check_width(n_columns: int, span: ColumnRange) -> None:
         raise ValueError(f"X has {n_columns} columns, but the range has {len(span._bounds)}.")
 
 
-def _fill(span: ColumnRange, bounds: Array, dtype: np.dtype[Any]) -> ColumnRange:
+def check_names(names: Names, span: ColumnRange, owner: str) -> None:
+    if names and span._names and names != span._names:
+        given, kept = next(pair for pair in zip(names, span._names, strict=True) if ne(*pair))
+        raise ValueError(
+            f"{owner} has the column {given!r} where the range has {kept!r}. Select the same "
+            "columns in the same order, or pass an array to match them by position."
+        )
+
+
+def _fill(span: ColumnRange, bounds: Array, dtype: np.dtype[Any], names: Names) -> ColumnRange:
+    object.__setattr__(span, "_names", names)
     object.__setattr__(span, "_bounds", bounds)
     object.__setattr__(span, "_dtype", dtype)
     return span

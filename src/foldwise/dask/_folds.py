@@ -7,6 +7,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.utils import key_split
 
 from foldwise._folds.indices import new_ids
 from foldwise._folds.keyed import Dealer, Plan, Tally, draw_key
@@ -28,9 +29,10 @@ from foldwise.dask._chunks import (
 )
 
 _MAX_FOLDS = 2**31 - 1
+_DISK_SHUFFLE = "zpartd"  # The task that opens its store.
 _MERGED_FILES = (
     "Dask merges Parquet files into larger partitions, so some cannot be picked by number. Call "
-    "persist() or optimize() before picking them."
+    "persist() or optimize() on the frame that holds the ids, before picking them."
 )
 
 
@@ -68,8 +70,17 @@ def fold_ids(
     if stratify and shape[1:] not in ((), (1,)):
         raise ValueError(f"To stratify, y must be one column of classes, but has shape {shape}.")
     check_enough(shape[0], "samples", n_folds, "n_folds")
+    _check_row_order(y)
     dealer = Dealer(n_folds, bool(stratify), draw_key(random_state))
     return _series_of_ids(dealer, y) if is_frame(y) else _array_of_ids(dealer, y)
+
+
+def _check_row_order(y: Collection) -> None:
+    if any(key_split(key) == _DISK_SHUFFLE for key in y.__dask_graph__()):
+        raise ValueError(
+            "y comes from a shuffle on disk, as in a merge, sort or set_index, which orders the "
+            "rows anew on every compute. Test rows would leak into training. Call persist() first."
+        )
 
 
 def _array_of_ids(dealer: Dealer, y: da.Array) -> da.Array:

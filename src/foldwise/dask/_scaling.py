@@ -46,7 +46,7 @@ def scale(
     Parameters
     ----------
     X
-        A Dask array or data frame. Its columns are matched by position.
+        A Dask array or data frame.
     span
         A `ColumnRange`, or the Delayed one that `column_range` returns.
     feature_range, clip, dtype
