@@ -9,20 +9,29 @@ from foldwise._confusion.scores import OVERALL, RATES
 SCREENING = fw.ConfusionMatrix([[50, 10], [5, 100]], ["N", "Y"])
 
 
-def population(n_classes):
-    shares = np.linspace(1, 2, n_classes)[:, None]
-    cells = shares * (0.8 * np.eye(n_classes) + 0.2 / n_classes)
+SHARES = {
+    "two": np.array([1, 2]),
+    "ten": np.linspace(1, 2, 10),
+    "ten, falling": 0.6 ** np.arange(10),
+    "ten, nine rare": np.array([91] + [1] * 9),
+}
+
+
+def population(shares):
+    n_classes = len(shares)
+    cells = shares[:, None] * (0.8 * np.eye(n_classes) + 0.2 / n_classes)
     return cells / cells.sum()
 
 
-@pytest.mark.parametrize("n_classes", [2, 10])
+@pytest.mark.parametrize("shares", SHARES)
 @pytest.mark.parametrize(
     ("metric", "options"),
-    [("accuracy", {}), ("mcc", {}), ("f1", {"average": "macro"}), ("recall", {"label": 1})],
+    [("accuracy", {}), ("mcc", {}), ("f1", {"average": "macro"}), ("recall", {"label": 0})],
 )
-def test_intervals_cover_the_truth(n_classes, metric, options, monkeypatch):
+def test_intervals_cover_the_truth(shares, metric, options, monkeypatch):
     monkeypatch.setattr(intervals, "N_DRAWS", 600)
-    cells, labels, rng = population(n_classes), range(n_classes), np.random.default_rng(0)
+    cells, rng = population(SHARES[shares]), np.random.default_rng(0)
+    labels = range(len(cells))
     truth = getattr(fw.ConfusionMatrix(cells, labels), metric)(**options)
     samples = rng.multinomial(500, cells.ravel(), 500).reshape(-1, *cells.shape)
     stack = fw.ConfusionStack(samples, labels, range(len(samples)))

@@ -130,7 +130,8 @@ class Counts(ABC, Generic[Score]):
 
         def bounds_of(table: Array) -> Array:
             if metric in scores.OVERALL or average is not None:
-                over = "true" if metric == "balanced_accuracy" else "seen" if average else "all"
+                over = "seen" if average == "macro" else "rows"
+                over = "true" if metric == "balanced_accuracy" else over
                 return intervals.overall_interval(formula, table, level, rng, over)
             outcomes = score.outcomes_of(table)[:, classes]
             bounds = intervals.per_class_interval(formula, outcomes, level, rng)

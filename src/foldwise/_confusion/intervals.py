@@ -5,7 +5,7 @@ cells' Dirichlet posterior instead, where the prior leaves room for errors that 
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from foldwise._kernels import count, score
 N_DRAWS = 2000
 
 _BATCH_ITEMS = 2**20
-# Each piece takes a uniform share of the prior that is left: about e**-10 of it goes unplaced.
+# Each piece takes a random share of the prior that is left, and under 2% of it goes unplaced.
 _PRIOR_PIECES = 10
 
 Metric = Callable[[Array], Any]
@@ -38,25 +38,50 @@ def per_class_interval(
 def overall_interval(
     metric: Metric, table: Array, level: float, rng: np.random.Generator, over: str
 ) -> Array:
-    """Bounds for a score of the whole table, with a prior that weighs one row in all.
+    """Bounds for a score of the whole table, with a prior that weighs a row or two in all.
 
     A prior of 1/2 for each cell would outweigh the real errors of a table with many classes.
-    `over` says which classes the score is taken over: "all", "seen" or "true" ones.
+    `over` is "rows" or, for a plain mean over classes, says which: the "seen" or the "true" ones.
     """
     outcomes = score.outcomes_of(table)
     used = np.flatnonzero(outcomes[:3].any(axis=0))
     if not len(used):
         return np.full(2, np.nan)
-    (true,) = (outcomes[TP] + outcomes[FN])[used].nonzero()
-    scored = {"all": slice(None), "seen": slice(len(used)), "true": true}[over]
-    values = [
-        metric(np.ascontiguousarray(draws[..., scored]))
-        for draws in _draw_outcomes(table[np.ix_(used, used)], rng)
-    ]
-    return _bounds(np.concatenate(values), metric(outcomes), level)
+    support = (outcomes[TP] + outcomes[FN])[used]
+    scored = np.flatnonzero(support) if over == "true" else slice(len(used))
+    priors = [_Prior(1)]
+    if over != "rows":
+        # A mean over classes hangs on the smallest, whose few rows may all be right or all wrong.
+        odds = (support > 0) / (support + 1.0) ** 2
+        priors = [_Prior(2, odds / odds.sum(), is_right) for is_right in (False, True)]
+
+    def bounds_under(prior: _Prior) -> Array:
+        values = [
+            metric(np.ascontiguousarray(draws if over == "rows" else draws[..., scored]))
+            for draws in _draw_outcomes(table[np.ix_(used, used)], prior, rng)
+        ]
+        return _bounds(np.concatenate(values), metric(outcomes), level)
+
+    bounds = np.array([bounds_under(prior) for prior in priors])
+    return np.array([bounds.min(), bounds.max()])
 
 
-def _draw_outcomes(table: Array, rng: np.random.Generator) -> Iterator[Array]:
+class _Prior(NamedTuple):
+    """Imagined rows: in any cell, or else from each class by `odds`, and all right or all wrong."""
+
+    weight: float
+    odds: Array | None = None
+    is_right: bool = False
+
+    def cells(self, n_classes: int, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        if self.odds is None:
+            return rng.integers(n_classes, size=(2, *shape))
+        truth = rng.choice(len(self.odds), shape, p=self.odds)
+        misses = 0 if self.is_right else rng.integers(1, n_classes, shape)
+        return np.array([truth, (truth + misses) % n_classes])
+
+
+def _draw_outcomes(table: Array, prior: _Prior, rng: np.random.Generator) -> Iterator[Array]:
     """Breaking the prior into pieces keeps the work linear in the cells that hold rows."""
     n_classes = max(len(table), 2)  # A lone class needs another to be mistaken for.
     cells = table.nonzero()
@@ -64,12 +89,12 @@ def _draw_outcomes(table: Array, rng: np.random.Generator) -> Iterator[Array]:
     step = max(1, _BATCH_ITEMS // (n_items + 4 * n_classes))
     for first in range(0, N_DRAWS, step):
         n_draws = min(step, N_DRAWS - first)
-        left = rng.random((n_draws, _PRIOR_PIECES)).cumprod(axis=1)
-        pieces = -np.diff(left, prepend=1) * rng.standard_exponential((n_draws, 1))
+        left = rng.power(prior.weight, (n_draws, _PRIOR_PIECES)).cumprod(axis=1)
+        pieces = -np.diff(left, prepend=1) * rng.standard_gamma(prior.weight, (n_draws, 1))
         weights = np.hstack([rng.standard_gamma(table[cells], (n_draws, len(cells[0]))), pieces])
         truth, pred = (
-            np.hstack([np.tile(side, (n_draws, 1)), rng.integers(n_classes, size=pieces.shape)])
-            for side in cells
+            np.hstack([np.tile(real, (n_draws, 1)), imagined])
+            for real, imagined in zip(cells, prior.cells(n_classes, pieces.shape, rng), strict=True)
         )
         draws = np.zeros((n_draws, 4, n_classes))
         seen, draw_ids = np.empty(draws.shape, bool), np.arange(n_draws).repeat(n_items)
