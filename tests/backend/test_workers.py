@@ -2,12 +2,14 @@
 
 import os
 
+import numpy as np
 import pytest
 from joblib import Parallel, delayed
 from sklearn.datasets import load_iris
 from sklearn.metrics import f1_score
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.preprocessing import MinMaxScaler
 
 import foldwise as fw
 from foldwise._backend.tally import Call, recording
@@ -62,3 +64,10 @@ def test_one_line_patches_dask_workers():
         assert not is_patched()
         client.run(fw.unpatch)
         assert list(client.run(worker_is_patched).values()) == [False, False]
+
+
+def test_a_bound_method_is_patched_in_a_worker():
+    X = np.array([[1.0], [6.0]])
+    with fw.patch():
+        tasks = [delayed(MinMaxScaler().fit(X).transform)(X)] * 2
+        assert [scaled.max() for scaled in Parallel(2)(tasks)] == [1, 1]

@@ -1,7 +1,7 @@
 """Sends the patch along with each batch of tasks that joblib pickles for another process.
 
-A worker is patched only while it runs such a batch. So it does not matter when the worker was
-started, and `unpatch()` leaves nothing behind in it.
+A worker is patched only while it reads or runs such a batch. So it does not matter when the worker
+was started, and `unpatch()` leaves nothing behind in it.
 """
 
 from collections.abc import Callable
@@ -21,14 +21,31 @@ def reach(patch: Patcher) -> Callable[[], object]:
 
     def reduce(batch: Any) -> tuple[Any, ...]:
         build, arguments = plain_reduce(batch)
-        return _revive, (patch, tally.is_recording(), build, arguments)
+        return _revive, (_OnArrival(patch), patch, tally.is_recording(), build, arguments)
 
     JoblibBatch.__reduce__ = reduce
     return partial(setattr, JoblibBatch, "__reduce__", plain_reduce)
 
 
-def _revive(patch: Patcher, is_counted: bool, build: Any, arguments: tuple[Any, ...]) -> Any:
-    return partial(_run, patch, is_counted, build(*arguments))
+class _OnArrival:
+    """Patches while the tasks after it are unpickled, which is when their methods are bound."""
+
+    def __init__(self, patch: Patcher) -> None:
+        self._patch = patch
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._patch, ()
+
+
+def _revive(
+    arrival: AbstractContextManager[object],
+    patch: Patcher,
+    is_counted: bool,
+    build: Any,
+    arguments: tuple[Any, ...],
+) -> Any:
+    with arrival:
+        return partial(_run, patch, is_counted, build(*arguments))
 
 
 def _run(patch: Patcher, is_counted: bool, batch: Callable[[], list[Any]]) -> list[Any]:
