@@ -2,6 +2,7 @@ import pickle
 import runpy
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import joblib
@@ -60,8 +61,8 @@ class Spy(ClassifierMixin, BaseEstimator):
 )
 @pytest.mark.parametrize("scale", [True, False])
 def test_predictions_are_cross_val_predicts(cv, scale):
-    model = KNeighborsClassifier(3)
-    result = fw.evaluate(model, np.asfortranarray(X), Y, cv=cv, groups=GROUPS, scale=scale)
+    model, groups = KNeighborsClassifier(3), None if cv is OWN_ROWS else GROUPS
+    result = fw.evaluate(model, np.asfortranarray(X), Y, cv=cv, groups=groups, scale=scale)
     pipeline = make_pipeline(MinMaxScaler(), model) if scale else model
     expected = model_selection.cross_val_predict(pipeline, X, Y, cv=cv, groups=GROUPS)
     assert_array_equal(result.predictions, expected, strict=True)
@@ -194,3 +195,32 @@ def test_quickstart(capsys):
 def test_the_native_api_does_not_import_sklearn():
     code = "import sys, foldwise; foldwise.confusion([0], [0]); sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_list_of_splits_may_not_cut_a_group():
+    rows = np.arange(40)
+    splits = list(fw.assign_folds(40, random_state=0))
+    with pytest.raises(ValueError, match="in several folds"):
+        fw.evaluate(DummyClassifier(), rows[:, None], rows % 2, cv=splits, groups=rows // 4)
+
+
+def test_categories_are_not_scaled_even_if_they_are_numbers():
+    pd, codes = pytest.importorskip("pandas"), np.arange(40) % 5
+    with pytest.raises(ValueError, match=r"(?s)Column 'z' .* holds categories.*scale=False"):
+        fw.evaluate(DummyClassifier(), pd.DataFrame({"z": pd.Categorical(codes)}), codes % 2)
+
+
+def test_distances_must_be_square_and_may_be_sparse():
+    model, labels = KNeighborsClassifier(1, metric="precomputed"), np.arange(20) % 2
+    distances = 1.0 + (labels != labels[:, None])
+    with pytest.raises(ValueError, match="square kernel matrix"):
+        fw.evaluate(model, np.c_[labels, distances], labels, scale=False)
+    with warnings.catch_warnings(action="ignore"):
+        result = fw.evaluate(model, sparse.coo_matrix(distances), labels, scale=False)
+    assert result.confusion.accuracy() == 1
+
+
+@pytest.mark.parametrize("cv", [np.arange(20) % 2, fw.Folds, 2.0])
+def test_what_is_no_cv(cv):
+    with pytest.raises(TypeError, match="cv must be a number of folds"):
+        fw.evaluate(DummyClassifier(), np.eye(20), np.arange(20) % 2, cv=cv)

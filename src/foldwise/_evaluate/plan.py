@@ -21,14 +21,20 @@ def plan_folds(
         return assign_folds(
             len(y), int(cv), stratify=y, groups=groups, random_state=random_state
         ), {}
+    is_iterable = hasattr(cv, "__iter__") and getattr(cv, "ndim", 2) > 1
+    if isinstance(cv, str | bytes | type) or not (hasattr(cv, "split") or is_iterable):
+        raise TypeError(
+            f"cv must be a number of folds, a Folds or a splitter, got {cv!r:.80}. For an array of "
+            "fold ids, pass Folds(ids, n_folds)."
+        )
+    if hasattr(cv, "split") and not isinstance(cv, Folds):
+        return _from_splits(cv.split(X, y, groups), len(y))
     if isinstance(cv, Folds):
         cv.split(X)
-        if groups is not None:
-            _check_groups_are_whole(cv, groups)
-        return cv, {}
-    if isinstance(cv, str | bytes) or not (hasattr(cv, "split") or hasattr(cv, "__iter__")):
-        raise TypeError(f"cv must be a number of folds, a Folds or a splitter, got {cv!r}.")
-    return _from_splits(cv.split(X, y, groups) if hasattr(cv, "split") else cv, len(y))
+    folds, own_training_rows = (cv, {}) if isinstance(cv, Folds) else _from_splits(cv, len(y))
+    if groups is not None:
+        _check_groups_are_whole(folds, groups)
+    return folds, own_training_rows
 
 
 def _check_groups_are_whole(folds: Folds, groups: Any) -> None:

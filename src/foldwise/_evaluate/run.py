@@ -15,7 +15,7 @@ from foldwise._evaluate.plan import plan_folds
 from foldwise._evaluate.result import Evaluation
 from foldwise._folds import Folds
 from foldwise._folds.take import take_parts
-from foldwise._inputs.arrays import Array, check_same_length, is_instance
+from foldwise._inputs.arrays import Array, check_same_length, is_instance, is_sparse
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.seeds import Seed
 from foldwise._inputs.tables import as_table
@@ -58,11 +58,11 @@ def evaluate(
     progress
         Whether to show a bar. By default, it appears on long runs in a terminal or notebook.
     """
-    if isinstance(estimator, type) or not is_classifier(estimator):
-        raise TypeError(f"estimator must be an instance of a classifier, got {estimator!r}.")
-    if scale and get_tags(estimator).input_tags.pairwise:
-        raise ValueError("The estimator takes X as distances or a kernel. Pass scale=False.")
+    if isinstance(estimator, type) or not hasattr(estimator, "fit") or not is_classifier(estimator):
+        raise TypeError(f"estimator must be an instance of a classifier, got {estimator!r:.80}.")
     check_same_length(X=X, y=y, groups=groups)
+    if get_tags(estimator).input_tags.pairwise:
+        X = _as_square(X, scale)
     classes, codes, _ = encode(y, "y")
     labels = classes[codes]
     folds, own_training_rows = plan_folds(cv, X, labels, groups, random_state)
@@ -87,11 +87,27 @@ def evaluate(
     return Evaluation(folds, confusion_by(folds.ids, labels, predictions), predictions)
 
 
+def _as_square(X: Any, scale: bool) -> Any:
+    if scale:
+        raise ValueError("The estimator takes X as distances or a kernel. Pass scale=False.")
+    matrix = X.tocsr() if is_sparse(X) else np.asarray(X)
+    if matrix.shape[1:] != matrix.shape[:1]:
+        raise ValueError(f"X should be a square kernel matrix, but has shape {matrix.shape}.")
+    return matrix
+
+
 def _ranges(
     X: Any, folds: Folds, own_training_rows: dict[int, Array]
 ) -> tuple[Any, list[ColumnRange]]:
-    table = as_table(X, "X")
-    spans = training_ranges(table, folds.ids, len(folds))
+    try:
+        if is_instance(X, "pandas", "DataFrame"):
+            for name in X.select_dtypes("category").columns[:1]:
+                raise ValueError(f"Column {name!r} of X cannot be scaled: it holds categories.")
+        table = as_table(X, "X")
+        spans = training_ranges(table, folds.ids, len(folds))
+    except (TypeError, ValueError) as error:
+        error.add_note("To give X to the estimator as it is, pass scale=False.")
+        raise
     for fold, rows in own_training_rows.items():
         spans[fold] = range_of_rows(table, rows)
     return table.parts[0] if isinstance(X, list | tuple) else X, spans
@@ -113,8 +129,7 @@ def _predict_fold(
         if span is not None:
             return _named_like(X, scale_rows(X, rows, span), rows)
         if get_tags(model).input_tags.pairwise:
-            matrix = X if hasattr(X, "tocsr") else np.asarray(X)
-            return matrix[np.ix_(rows, train)]
+            return X[np.ix_(rows, train)]
         if rows is own_training_rows and isinstance(X, np.ndarray):
             return X[rows]  # These may repeat, which the threaded gather does not allow.
         return take_parts((X,), [rows.astype(np.uint32)])[0]
