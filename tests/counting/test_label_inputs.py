@@ -135,3 +135,33 @@ def test_memory_does_not_grow_with_the_rows(count, form):
         return peak_bytes(lambda: count(labels, labels), n_threads=1)
 
     assert peak(4_000_000) < 1.1 * peak(1_000_000) + 50_000
+
+
+@pytest.mark.parametrize("hold", [list, lambda words: [np.str_(word) for word in words]])
+def test_one_long_label_does_not_pad_the_others(hold):
+    labels = hold([*map(str, range(5000)), "x" * 2000])
+    assert peak_bytes(lambda: metrics.accuracy_score(labels, labels)) < 5e6
+
+
+@pytest.mark.parametrize("dtype", ["M8[ns]", "M8[s]", "m8[ns]"])
+def test_dates_match_however_they_are_held(dtype):
+    times = pytest.importorskip("pandas").Series(np.array([1, 2], dtype[:3] + "D]").astype(dtype))
+    first = times[0].date() if dtype[0] == "M" else times[0].to_pytimedelta()
+    for label in times[0], first:
+        assert fw.confusion(times, times, ignore=label).counts.sum() == 1
+        assert fw.confusion(times, times).recall(label) == 1
+    assert metrics.recall_score(times, times, labels=list(times), average=None).tolist() == [1, 1]
+    assert metrics.accuracy_score(times, list(times)) == 1
+
+
+@pytest.mark.parametrize("n_keys", [10, 200])
+def test_keys_are_compared_exactly_however_many_they_are(n_keys):
+    ids = np.arange(n_keys) + 2**60 + 1
+    stack = fw.confusion_by(ids, ids % 2, ids % 2)
+    assert [key in stack for key in (2**60 + 1, float(2**60), [2**60 + 1])] == [True, False, False]
+
+
+@pytest.mark.parametrize("unused", [0, b"c"])
+def test_an_unused_category_of_another_type_does_not_matter(unused):
+    labels = pytest.importorskip("pandas").Categorical(["a", "b"], ["a", unused, "b"])
+    assert metrics.accuracy_score(labels, labels) == 1

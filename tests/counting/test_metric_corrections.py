@@ -169,3 +169,11 @@ def test_specificity_is_the_recall_of_the_rest():
         metrics.specificity_score(TRUTH, PRED, average="mean")
     with pytest.warns(UserWarning, match="no negative samples"):
         assert metrics.specificity_score([1], [1]) == 0
+
+
+@pytest.mark.parametrize("hold", [np.array, sparse.csr_array])
+def test_accuracy_and_the_losses_compare_any_two_values(hold):
+    truth, pred = hold([[1, 2], [2, 1]]), np.array([[1, 2], [2, 2]])
+    assert metrics.accuracy_score(truth, pred) == metrics.zero_one_loss(truth, hold(pred)) == 0.5
+    assert metrics.hamming_loss(truth, pred) == 0.25
+    assert metrics.accuracy_score(hold([[0, 1], [1, 0]]), hold([[0, 2], [2, 0]])) == 0

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._confusion.counting import Tables, check_cells, count_tables, rearranged
+from foldwise._confusion.counting import MAX_CLASSES, Tables, check_cells, count_tables, rearranged
 from foldwise._confusion.counts import distinct_labels
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
@@ -15,6 +15,8 @@ from foldwise._inputs.labels import Labels, check_words, read_column
 from foldwise._inputs.weights import sum_dtype, total_size
 from foldwise._inputs.winners import Winners
 from foldwise._kernels import prune
+
+_STRAY_CLASSES = 256
 
 
 def confusion(
@@ -62,9 +64,6 @@ def confusion_by(
     `groups` has the shape of the labels. The other parameters are those of `confusion`.
     """
     slices = read_column(groups, "groups", any_shape=True)
-    if slices.words is not None or slices.keys.dtype.kind == "f":
-        keys, codes, _ = encode(slices, "groups", strict=False)
-        slices = Labels("groups", codes.reshape(slices.shape), keys)
     tables = _count(slices, y_true, y_pred, labels, sample_weight, ignore, class_axis)
     assert tables.groups is not None
     weighted = sample_weight is not None
@@ -87,27 +86,64 @@ def _count(
         truth, pred, classes = _reduce_class_axis(truth, pred, class_axis, classes)
     if classes is not None:
         check_cells(1, len(classes))
-    for column in (truth, pred):
-        if column.words is not None:
-            check_words(column)
     _check_shape("y_pred", pred.shape, truth)
-    if groups is not None:
-        _check_shape("groups", groups.shape, truth)
     weights = None
     if sample_weight is not None:
         weights = as_reals(as_array(sample_weight, "sample_weight"), "sample_weight")
         _check_shape("sample_weight", weights.shape, truth)
-        total_size(weights)
+    if groups is not None:
+        _check_shape("groups", groups.shape, truth)
+        groups = _as_slices(groups)
 
-    if truth.size:
-        tables = count_tables(truth, pred, weights, groups)
+    if ignore is None:
+        tables = _tables(truth, pred, weights, groups)
     else:
-        nothing = np.zeros((int(groups is None), 0, 0), sum_dtype(weights))
-        keys = None if groups is None else groups.values().ravel()
-        tables = Tables(np.empty(0, np.int64), nothing, nothing, keys)
-    if ignore is not None:
-        tables = _without_rows(tables, as_classes(_listed(ignore), "ignore"))
+        ignored = as_classes(_listed(ignore), "ignore")
+        try:
+            # Counting every row and dropping the ignored cells is quickest, and mostly works.
+            limit = MAX_CLASSES if classes is None else len(classes) + len(ignored) + _STRAY_CLASSES
+            tables = _tables(truth, pred, weights, groups, min(limit, MAX_CLASSES))
+        except ValueError:
+            tables = _tables(truth, *_excusing(truth, ignored, pred, weights), groups)
+        tables = _without_rows(tables, ignored)
     return tables if classes is None else _in_order(tables, classes)
+
+
+def _as_slices(groups: Labels) -> Labels:
+    if groups.words is None and groups.keys.dtype.kind != "f":
+        return groups
+    keys, codes, _ = encode(groups, "groups", strict=False)
+    return Labels("groups", codes.reshape(groups.shape), keys)
+
+
+def _tables(
+    truth: Labels,
+    pred: Labels,
+    weights: Array | None,
+    groups: Labels | None,
+    limit: int = MAX_CLASSES,
+) -> Tables:
+    for column in (truth, pred):
+        if column.words is not None:
+            check_words(column)
+    if weights is not None:
+        total_size(weights)
+    if truth.size:
+        return count_tables(truth, pred, weights, groups, limit)
+    nothing = np.zeros((int(groups is None), 0, 0), sum_dtype(weights))
+    keys = None if groups is None else groups.values().flatten()
+    return Tables(np.empty(0, np.int64), nothing, nothing, keys)
+
+
+def _excusing(
+    truth: Labels, ignored: Array, pred: Labels, weights: Array | None
+) -> tuple[Labels, Array | None]:
+    """The predictions and weights, without whatever pads the ignored rows."""
+    classes, codes, _ = encode(truth, truth.name)
+    is_ignored = (positions_in(ignored, classes, "ignore and y_true") >= 0)[codes]
+    if weights is not None:
+        weights = np.where(is_ignored, weights.dtype.type(0), weights.ravel())
+    return truth if is_ignored.all() else pred.excusing(is_ignored), weights
 
 
 def _reduce_class_axis(
@@ -155,7 +191,8 @@ def _without_rows(tables: Tables, ignored: Array) -> Tables:
     (rows,) = (positions_in(ignored, tables.classes, "ignore and y_true") >= 0).nonzero()
     tables.counts[:, rows] = tables.seen[:, rows] = 0
     used, _ = prune.in_use(tables.seen)
-    counts, seen = rearranged(tables.counts, used), rearranged(tables.seen, used)
+    counts = rearranged(tables.counts, used)
+    seen = counts if tables.seen.dtype != bool else rearranged(tables.seen, used)
     return Tables(tables.classes[used], counts, seen, tables.groups)
 
 

@@ -15,6 +15,7 @@ from foldwise._kernels import count, prune, score
 from foldwise._threads import reduce_chunks
 
 MAX_CELLS = 2**30
+MAX_CLASSES = isqrt(MAX_CELLS)
 
 # Up to this many classes, one table is faster to fill than three counts for each class.
 _TABLE_CLASSES = 128
@@ -45,7 +46,7 @@ def count_tables(
     pred: Labels,
     weights: Array | None,
     groups: Labels | None = None,
-    limit: int = isqrt(MAX_CELLS),
+    limit: int = MAX_CLASSES,
 ) -> Tables:
     """A table of the classes that occur, for each group that occurs."""
     spare_cells = min(max(4 * truth.size, 4096), _SPARE_CELLS)
@@ -60,7 +61,14 @@ def count_tables(
                 book = codebook([truth, pred], 0, limit, guess=False)
             cells = book.width**2
             spare = max(spare_cells // cells, 1)
-            group_book = codebook([groups], spare, MAX_CELLS // cells, guess)
+            try:
+                group_book = codebook([groups], spare, MAX_CELLS // cells, guess)
+            except TooManyClasses:
+                raise TooManyClasses(
+                    f"groups holds over {MAX_CELLS // cells:,} values, and that many tables of "
+                    f"{book.width:,} classes would pass the limit of 2**30 cells. Were ids or "
+                    "scores passed as groups?"
+                ) from None
         try:
             counts, seen = _add_up(truth, pred, weights, book, group_book, per_class=False)
         except _WrongGuess:

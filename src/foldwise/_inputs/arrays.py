@@ -15,6 +15,8 @@ Array: TypeAlias = NDArray[Any]
 
 EXACT_IN_FLOAT = np.float64(2**53)
 
+_LONGEST_PADDED = 64  # NumPy pads every string to the longest, so longer ones stay objects.
+
 
 def is_instance(obj: object, module: str, *class_names: str) -> bool:
     """`isinstance` for an optional package, which cannot own `obj` unless it is imported."""
@@ -174,10 +176,11 @@ def flat_rows(array: Array, start: int, stop: int, n_axes: int) -> Array:
 
 def exact_array(items: Sequence[Any]) -> Array:
     """Scalars as a vector of the plainest dtype that changes none of them."""
-    if set(map(type, items)) == {str} and "\0" not in "".join(items):
-        return np.array(items)
-    plain = [item.item() if isinstance(item, np.number | np.bool) else item for item in items]
-    if all(isinstance(item, str | bytes | int | float | complex | np.generic) for item in plain):
+    if set(map(type, items)) == {str}:
+        is_plain = max(map(len, items)) <= _LONGEST_PADDED and "\0" not in "".join(items)
+        return np.array(items, None if is_plain else object)
+    plain = [item.item() if _is_numpy_number(item) else item for item in items]
+    if all(map(_has_dtype, plain)):
         for dtype in (None, np.int64, np.uint64):
             try:
                 array = np.array(plain, dtype)
@@ -208,6 +211,16 @@ def as_reals(array: Array, name: str, kinds: str = "biuf") -> Array:
         return array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold numbers: {error}") from error
+
+
+def _is_numpy_number(item: Any) -> bool:
+    return isinstance(item, np.number | np.bool) and not isinstance(item, np.timedelta64)
+
+
+def _has_dtype(item: Any) -> bool:
+    if isinstance(item, str | bytes):
+        return len(item) <= _LONGEST_PADDED
+    return isinstance(item, int | float | complex | np.generic)
 
 
 def _same_items(left: list[Any], right: list[Any]) -> bool:

@@ -1,15 +1,17 @@
 """Short vectors of classes: joining them, and finding one in another."""
 
 from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
 from numbers import Number
 from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, exact_array
+from foldwise._inputs.arrays import Array, exact_array, is_instance
 from foldwise._inputs.labels import as_labels
 
 _FAMILIES = {"U": "string", "S": "bytes", "M": "date", "m": "duration"}
+_OBJECT_FAMILIES = (str, "string"), (Number, "number"), (date, "date"), (timedelta, "duration")
 
 
 def as_classes(obj: Any, name: str) -> Array:
@@ -27,7 +29,7 @@ def check_comparable(vectors: Sequence[Array], names: str) -> None:
 
 def joined(vectors: Sequence[Array], names: str) -> Array:
     """The vectors end to end, in a dtype that changes no label."""
-    vectors = [vector for vector in vectors if vector.size] or vectors[:1]
+    vectors = _with_one_kind_of_time([vector for vector in vectors if vector.size] or vectors[:1])
     kinds = {vector.dtype.kind for vector in vectors}
     if len(kinds) > 1:
         check_comparable(vectors, names)
@@ -44,7 +46,8 @@ def positions_in(classes: Array, wanted: Array, names: str) -> Array:
     """The last position of each wanted label among `classes`, or -1."""
     if classes.dtype.kind != wanted.dtype.kind:
         check_comparable([classes, wanted], names)
-    elif classes.dtype.kind in "mM":
+        classes, wanted = _with_one_kind_of_time([classes, wanted])
+    if classes.dtype.kind == wanted.dtype.kind and classes.dtype.kind in "mM":
         classes, wanted = np.split(joined([classes, wanted], names), [len(classes)])
     positions = {label: position for position, label in enumerate(classes.tolist())}
     return np.array([positions.get(label, -1) for label in wanted.tolist()], np.intp)
@@ -53,16 +56,40 @@ def positions_in(classes: Array, wanted: Array, names: str) -> Array:
 def position_of(classes: Array, label: Any) -> int:
     """The position of one label of any type, or -1."""
     if classes.dtype.kind in "mM":
-        label = np.array(label, classes.dtype.kind) if isinstance(label, str) else label
-    elif len(classes) < 100 or classes.dtype.kind == "O":
+        time = np.array(label, classes.dtype.kind) if isinstance(label, str) else _as_time(label)
+        return -1 if np.ndim(time) else int(next(iter(np.flatnonzero(classes == time)), -1))
+    label = label.item() if isinstance(label, np.generic) else label
+    if len(classes) < 100 or classes.dtype.kind == "O":
         listed = classes.tolist()
-        label = label.item() if isinstance(label, np.generic) else label
         return int(listed.index(label)) if label in listed else -1
-    return int(next(iter(np.flatnonzero(classes == label)), -1))
+    # NumPy narrows down the search, but it may round before it compares.
+    near = [] if np.ndim(label) else np.flatnonzero(classes == label).tolist()
+    return next((position for position in near if classes[position].item() == label), -1)
+
+
+def _with_one_kind_of_time(vectors: Sequence[Array]) -> Sequence[Array]:
+    """If some hold NumPy's dates or durations, those that hold Python's are converted."""
+    if not any(vector.dtype.kind in "mM" for vector in vectors):
+        return vectors
+    return [
+        exact_array([_as_time(item) for item in vector]) if vector.dtype.kind == "O" else vector
+        for vector in vectors
+    ]
+
+
+def _as_time(label: Any) -> Any:
+    """A date or duration as NumPy's, in UTC if it has a time zone. Anything else is unchanged."""
+    if is_instance(label, "pandas", "Timestamp", "Timedelta"):
+        return label.to_numpy()
+    if isinstance(label, datetime) and label.tzinfo:
+        label = label.astimezone(UTC).replace(tzinfo=None)
+    if isinstance(label, date):
+        return np.datetime64(label)
+    return np.timedelta64(label) if isinstance(label, timedelta) else label
 
 
 def _family(vector: Array) -> str | None:
     if vector.dtype.kind != "O":
         return _FAMILIES.get(vector.dtype.kind, "number")
     first = vector.flat[0]
-    return "string" if isinstance(first, str) else "number" if isinstance(first, Number) else None
+    return next((name for kind, name in _OBJECT_FAMILIES if isinstance(first, kind)), None)

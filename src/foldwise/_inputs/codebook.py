@@ -119,7 +119,11 @@ def _of_known(columns: Sequence[Labels], known: Array) -> Codebook:
 
 def _of_words(columns: Sequence[Labels], spare: int, limit: int) -> Codebook:
     # Searching for the words in use pays off only if the others might take up much room.
-    tight = any(column.words is None or 2 * len(column.words) > spare for column in columns)
+    # Objects, though, may not even sort until the unused ones are gone.
+    tight = any(
+        column.words is None or 2 * len(column.words) > spare or column.words.dtype.kind == "O"
+        for column in columns
+    )
     if tight:
         columns = [_with_used_words(column) for column in columns]
     word_lists = [column.words for column in columns if column.words is not None]

@@ -67,7 +67,9 @@ def sort_words(distinct: Array, names: str) -> tuple[Array, Array]:
         order = distinct.argsort(kind="stable" if distinct.dtype.kind in "OU" else None)
     except TypeError as error:
         kinds = sorted({type(word).__name__ for word in distinct})
-        raise ValueError(f"Mix of label input types ({' and '.join(kinds)}) in {names}.") from error
+        mix = f"Mix of label input types ({' and '.join(kinds)})"
+        cause = mix if len(kinds) > 1 else f"Labels of type {kinds[0]} cannot be sorted"
+        raise ValueError(f"{cause} in {names}.") from error
     ordered = distinct[order]
     is_new = np.zeros(len(ordered), bool)
     is_new[1:] = ordered[1:] != ordered[:-1]

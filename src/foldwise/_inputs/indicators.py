@@ -1,30 +1,47 @@
 """Multilabel targets: one row per sample and one column per label, dense or sparse."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from foldwise._inputs.arrays import Array, as_array, is_sparse, unboxed
 from foldwise._inputs.labels import GRAIN, Labels, unsupported
 from foldwise._threads import for_chunks
 
 
-def as_indicator(obj: Any, name: str) -> Any:
-    """A 2-D array or a CSR matrix without duplicates, where an entry above zero is present.
+class Coded(NamedTuple):
+    """A 2-D array, or a CSR matrix without duplicates, that holds only `low` and `high`."""
 
-    It may hold zero and one positive number, or -1 and 1. Any other two values leave it open which
-    means present, and are refused.
-    """
+    name: str
+    matrix: Any
+    low: int
+    high: int
+
+    @property
+    def shape(self) -> Any:
+        return self.matrix.shape
+
+    def is_usual(self) -> bool:
+        return (self.low, self.high) in ((0, 0), (0, 1), (1, 1), (-1, 1), (-1, -1))
+
+    def indicator(self) -> Any:
+        """The matrix, if an entry above zero is sure to mean present."""
+        if not self.is_usual() and self.low not in (0, self.high):
+            cause = f"{self.low} and {self.high}, and either could mean present"
+            raise _not_an_indicator(self.name, cause)
+        return self.matrix
+
+
+def as_coded(obj: Any, name: str) -> Coded:
     if not is_sparse(obj):
         matrix = unboxed(as_array(obj, name))
         _check_shape(matrix.shape, name)
-        _check_values(matrix, name, has_zeros=False)
-        return matrix
+        return Coded(name, matrix, *_two_values(matrix, name, has_zeros=False))
     _check_shape(obj.shape, name)
     matrix = obj.tocsr()
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()
-    _check_values(matrix.data, name, has_zeros=matrix.nnz < obj.shape[0] * obj.shape[1])
-    return matrix
+    has_zeros = matrix.nnz < obj.shape[0] * obj.shape[1]
+    return Coded(name, matrix, *_two_values(matrix.data, name, has_zeros))
 
 
 def _check_shape(shape: tuple[int, ...], name: str) -> None:
@@ -32,9 +49,9 @@ def _check_shape(shape: tuple[int, ...], name: str) -> None:
         raise unsupported("unknown", f"{name} has shape {shape}.")
 
 
-def _check_values(values: Array, name: str, has_zeros: bool) -> None:
+def _two_values(values: Array, name: str, has_zeros: bool) -> tuple[int, int]:
     if values.dtype.kind == "b" or not values.size:
-        return
+        return 0, 1
     if values.dtype.kind not in "iuf":
         raise _not_an_indicator(name, f"dtype {values.dtype}")
     column = Labels(
@@ -44,7 +61,7 @@ def _check_values(values: Array, name: str, has_zeros: bool) -> None:
     if has_zeros:
         low = min(low, 0)
     if low in (0, 1) and high <= 1:
-        return
+        return low, high
 
     def check_two_values(start: int, stop: int) -> None:
         keys = column.block(start, stop)
@@ -52,8 +69,7 @@ def _check_values(values: Array, name: str, has_zeros: bool) -> None:
             raise _not_an_indicator(name, "more than two values")
 
     for_chunks(check_two_values, column.size, GRAIN)
-    if low not in (0, high) and (low, high) != (-1, 1):
-        raise _not_an_indicator(name, f"{low} and {high}, and either could mean present")
+    return low, high
 
 
 def _not_an_indicator(name: str, cause: str) -> ValueError:

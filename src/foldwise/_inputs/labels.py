@@ -63,6 +63,12 @@ class Labels:
         rows = self.keys if self.keys.ndim == 1 else self.keys.flat
         return _readable(rows[::-step])
 
+    def excusing(self, is_ignored: Array) -> "Labels":
+        """These labels with a harmless one in each ignored row. Some row must not be ignored."""
+        keys = self.keys.flatten()
+        keys[is_ignored] = keys[is_ignored.argmin()]
+        return Labels(self.name, keys.reshape(self.shape), self.words)
+
     def values(self) -> Array:
         """The labels themselves, in their own shape."""
         return (self.keys if self.words is None else self.words[self.keys]).reshape(self.shape)
@@ -141,7 +147,7 @@ def check_words(labels: Labels, *, allow_missing: bool = False) -> None:
     kind = distinct.dtype.kind
     if kind in "Ubiu" or not labels.size:
         return
-    if kind == "S" or (kind == "O" and any(isinstance(word, bytes) for word in distinct)):
+    if kind == "S" or (kind == "O" and _uses_bytes(labels, distinct)):
         raise TypeError(
             f"Support for labels represented as bytes is not supported. Decode {labels.name}."
         )
@@ -156,6 +162,11 @@ def missing_words(distinct: Array) -> Array:
     if distinct.dtype.kind == "O":
         return np.array([is_missing(word) for word in distinct], bool)
     return np.asarray(distinct != distinct)
+
+
+def _uses_bytes(labels: Labels, distinct: Array) -> bool:
+    is_bytes = np.array([isinstance(word, bytes) for word in distinct])
+    return bool(is_bytes.any() and is_bytes[labels.keys].any())
 
 
 def _is_fractional(word: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.classes import position_of
 from foldwise._inputs.encoding import encode
-from foldwise._inputs.indicators import as_indicator
+from foldwise._inputs.indicators import as_coded
 from foldwise._inputs.labels import GRAIN, Labels, UnsupportedTarget, read_column
 from foldwise._threads import for_chunks
 
@@ -66,7 +66,7 @@ def _read(y_true: Any) -> Truth | Array:
         labels = Labels(labels.name, labels.keys.reshape(-1), labels.words)
     elif len(labels.shape) > 1:
         table = labels.keys.reshape(labels.shape) if labels.words is None else y_true
-        return np.asarray(as_indicator(table, "y_true") > 0)
+        return np.asarray(as_coded(table, "y_true").indicator() > 0)
 
     if labels.words is None and labels.keys.dtype.kind in "biuf":
         low, high = labels.bounds()

@@ -14,11 +14,12 @@ _LONG_ROW = 24
 class Winners(Labels):
     """Labels whose keys are worked out a block at a time, so that the scores are never copied."""
 
-    __slots__ = ("grain", "scores")
+    __slots__ = ("grain", "is_ignored", "scores")
 
     def __init__(self, name: str, scores: Array, axis: int, classes: Array) -> None:
         if scores.dtype.kind not in "biuf":
             raise ValueError(f"{name} must hold numbers along class_axis, not {scores.dtype}.")
+        self.is_ignored: Array | None = None
         self.scores = np.moveaxis(scores, axis, -1)
         self.grain = max(1, 4 * GRAIN // max(4, len(classes)))
         super().__init__(name, np.broadcast_to(np.int32(0), self.scores.shape[:-1]), classes)
@@ -30,9 +31,17 @@ class Winners(Labels):
             last = min(first + step, stop)
             table = flat_rows(self.scores, first, last, self.scores.ndim - 1)
             if not _find_winners(table, positions[first - start : last - start]):
-                row = first + int(np.isnan(table).any(axis=1).argmax())
-                raise ValueError(f"Input {self.name} contains NaN scores {at(row, self.shape)}.")
+                self._refuse_unless_ignored(first + np.flatnonzero(np.isnan(table).any(axis=1)))
         return positions
+
+    def excusing(self, is_ignored: Array) -> Labels:
+        self.is_ignored = is_ignored
+        positions = self.block(0, self.size).reshape(self.shape)
+        return Labels(self.name, positions, self.words).excusing(is_ignored)
+
+    def _refuse_unless_ignored(self, rows: Array) -> None:
+        for row in (rows if self.is_ignored is None else rows[~self.is_ignored[rows]])[:1]:
+            raise ValueError(f"Input {self.name} contains NaN scores {at(row, self.shape)}.")
 
 
 def _find_winners(table: Array, positions: Array) -> bool:

@@ -38,7 +38,7 @@ def zero_one_loss(
 @like_sklearn(**_CHECKS)
 def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The share of labels that are wrong, where a multilabel row has one for each column."""
-    counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
+    counted = outcomes_or_indicators(y_true, y_pred, sample_weight, by_equality=True)
     if isinstance(counted, Indicators):
         tp, fn, fp, tn = counted.by_label().sum(axis=1, dtype=np.float64)
         return _share(scores.error_rate(_as_one_class(tp + tn, fn + fp)))
@@ -67,7 +67,7 @@ def balanced_accuracy_score(
 
 
 def _row_outcomes(y_true: Any, y_pred: Any, sample_weight: Any) -> Array:
-    counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
+    counted = outcomes_or_indicators(y_true, y_pred, sample_weight, by_equality=True)
     if isinstance(counted, Indicators):
         return _as_one_class(*counted.right_and_wrong())
     return counted.counts

@@ -3,11 +3,13 @@
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from foldwise._confusion.counting import Outcomes, count_outcomes
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, check_same_length, is_sparse
 from foldwise._inputs.encoding import encode
-from foldwise._inputs.indicators import as_indicator
+from foldwise._inputs.indicators import Coded, as_coded
 from foldwise._inputs.labels import Labels, UnsupportedTarget, check_words, read_column, unsupported
 from foldwise._inputs.weights import as_weights
 from foldwise._kernels import count, score
@@ -17,12 +19,14 @@ MULTILABEL = "multilabel-indicator"
 Columns = tuple[Labels, Labels, Array | None]
 
 
-def outcomes_or_indicators(y_true: Any, y_pred: Any, sample_weight: Any) -> Outcomes | Indicators:
+def outcomes_or_indicators(
+    y_true: Any, y_pred: Any, sample_weight: Any, by_equality: bool = False
+) -> Outcomes | Indicators:
     if sample_weight is None and (found := count.at_once(y_true, y_pred)):
         outcomes = score.outcomes_of(found[1])
         return Outcomes(found[0], outcomes, outcomes)
     with naming_mixed_kinds(y_true, y_pred):
-        targets = read_targets(y_true, y_pred, sample_weight)
+        targets = read_targets(y_true, y_pred, sample_weight, by_equality)
         return targets if isinstance(targets, Indicators) else count_outcomes(*targets)
 
 
@@ -40,7 +44,10 @@ def read_columns(y_true: Any, y_pred: Any, sample_weight: Any) -> Columns:
     return targets
 
 
-def read_targets(y_true: Any, y_pred: Any, sample_weight: Any) -> Columns | Indicators:
+def read_targets(
+    y_true: Any, y_pred: Any, sample_weight: Any, by_equality: bool = False
+) -> Columns | Indicators:
+    """With `by_equality`, only right and wrong matter, so no value need mean present."""
     truth, pred = _read(y_true, "y_true"), _read(y_pred, "y_pred")
     n_rows = truth.shape[0]
     if pred.shape[0] != n_rows or (sample_weight is not None and _differs(sample_weight, n_rows)):
@@ -60,7 +67,11 @@ def read_targets(y_true: Any, y_pred: Any, sample_weight: Any) -> Columns | Indi
             "Multi-label binary indicator input with different numbers of labels: y_true has "
             f"{truth.shape[1]} and y_pred has {pred.shape[1]}."
         )
-    return Indicators(truth, pred, weights)
+    if by_equality and not (truth.is_usual() and pred.is_usual()):
+        differs = truth.matrix != pred.matrix
+        differs = differs if is_sparse(differs) else np.asarray(differs)
+        return Indicators(differs > differs, differs, weights)
+    return Indicators(truth.indicator(), pred.indicator(), weights)
 
 
 class naming_mixed_kinds:
@@ -84,21 +95,20 @@ def _differs(sample_weight: Any, n_rows: int) -> bool:
     return getattr(sample_weight, "shape", None) != (n_rows,)
 
 
-def _read(obj: Any, name: str) -> Any:
-    """Labels, or an indicator matrix."""
+def _read(obj: Any, name: str) -> Labels | Coded:
     if is_sparse(obj):
         if obj.ndim == 1 or obj.shape[1] == 1:
             raise TypeError(
                 f"Sparse input is only supported when targets are of multilabel type, but {name} "
                 f"has shape {obj.shape}."
             )
-        return as_indicator(obj, name)
+        return as_coded(obj, name)
     column = read_column(obj, name, any_shape=True)
     if column.words is not None:
         check_words(column)
     if len(column.shape) == 1 or (len(column.shape) == 2 and prod(column.shape[1:]) == 1):
         return column
-    return as_indicator(column.values(), name)
+    return as_coded(column.values(), name)
 
 
 def _kind(obj: Any, name: str) -> str:
