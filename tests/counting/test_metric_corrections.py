@@ -177,3 +177,13 @@ def test_accuracy_and_the_losses_compare_any_two_values(hold):
     assert metrics.accuracy_score(truth, pred) == metrics.zero_one_loss(truth, hold(pred)) == 0.5
     assert metrics.hamming_loss(truth, pred) == 0.25
     assert metrics.accuracy_score(hold([[0, 1], [1, 0]]), hold([[0, 2], [2, 0]])) == 0
+
+
+def test_weighted_counts_are_floats_even_if_no_label_is_present():
+    tables = metrics.multilabel_confusion_matrix([[0, 0]], [[0, 0]], sample_weight=[2])
+    assert (tables.dtype, tables.tolist()) == (float, [[[2, 0], [0, 0]]] * 2)
+
+
+def test_a_report_may_list_an_undefined_class_twice():
+    options = {"labels": [1, 1], "output_dict": True, "zero_division": np.nan}
+    assert np.isnan(metrics.classification_report([0], [0], **options)["1"]["recall"])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sklearn
 import sklearn.metrics
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from reference import assert_matches, handed_over, outcome_of
@@ -95,6 +95,8 @@ def quietly(metric, targets, options):
 @given(data=st.data())
 def test_same_as_sklearn(name, data):
     targets, options = data.draw(calls(name))
+    if options.get("sample_weight") is not None and np.ndim(targets[0]) == 2:
+        assume(any(target.sum() for target in targets))  # Their dtype then hangs on the data.
     assert_matches(
         lambda: quietly(getattr(metrics, name), targets, options),
         lambda: quietly(getattr(sklearn.metrics, name), targets, options),

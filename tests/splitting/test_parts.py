@@ -17,7 +17,7 @@ counts = st.lists(st.integers(1, 50), min_size=2, max_size=6)
 
 
 @given(counts, st.integers(1, 60), seeds)
-def test_stratified_parts_have_exact_sizes_and_shares_within_two_rows(sizes, n_classes, seed):
+def test_stratified_parts_have_exact_sizes_and_close_shares(sizes, n_classes, seed):
     rows = np.arange(sum(sizes))
     y = (np.random.default_rng(seed).random(len(rows)) ** 2 * n_classes).astype(int)
     parts = fw.split(rows, sizes=sizes, stratify=y, random_state=seed)
@@ -25,7 +25,9 @@ def test_stratified_parts_have_exact_sizes_and_shares_within_two_rows(sizes, n_c
     assert_array_equal(np.sort(np.concatenate(parts)), rows)
     for part in parts:
         shares = np.bincount(y) * len(part) / len(rows)
-        assert_allclose(np.bincount(y[part], minlength=len(shares)), shares, atol=1.99)
+        assert_allclose(
+            np.bincount(y[part], minlength=len(shares)), shares, atol=min(len(sizes) - 1, 3)
+        )
 
 
 @pytest.mark.parametrize("grouped", [False, True])

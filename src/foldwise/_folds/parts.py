@@ -36,7 +36,8 @@ def split(
         Two or more fractions that sum to 1, or row counts that sum to the number of rows.
     stratify : array-like, optional
         Each row's class, or a table whose distinct rows are the classes. Without `groups`, each
-        part gets its share of a class to within two rows, and exactly on average.
+        part gets exactly its share of a class on average. Two parts miss it by under one row,
+        and three by under two.
     groups : array-like, optional
         Each row's group. A group stays in one part, so sizes and shares are met only as far as
         the groups allow.

@@ -105,7 +105,8 @@ def _as_dict(class_rows: list[Row], summary_rows: list[Row]) -> dict[Any, Any]:
     for name, *values in class_rows + summary_rows:
         entry = dict(zip(_HEADINGS, map(float, values), strict=True))
         if report.setdefault(name, entry) is not entry and (
-            report[name] != entry or any(name == row[0] for row in summary_rows)
+            repr(report[name]) != repr(entry)  # As text, NaN equals itself.
+            or any(name == row[0] for row in summary_rows)
         ):
             raise ValueError(
                 f"Two rows of the report are called {name!r}, and a dict would lose one. "
