@@ -95,8 +95,9 @@ def quietly(metric, targets, options):
 @given(data=st.data())
 def test_same_as_sklearn(name, data):
     targets, options = data.draw(calls(name))
-    if options.get("sample_weight") is not None and np.ndim(targets[0]) == 2:
-        assume(any(target.sum() for target in targets))  # Their dtype then hangs on the data.
+    shows_counts = name.endswith(("_matrix", "_report", "_support"))
+    if shows_counts and options["sample_weight"] is not None and np.ndim(targets[0]) == 2:
+        assume(targets[0].sum(axis=0).all())  # Otherwise scikit-learn's dtype hangs on the data.
     assert_matches(
         lambda: quietly(getattr(metrics, name), targets, options),
         lambda: quietly(getattr(sklearn.metrics, name), targets, options),
