@@ -114,6 +114,8 @@ def test_more_folds_and_classes_than_a_byte_holds(name, n_splits):
 
 @pytest.mark.parametrize(("n_classes", "n_splits"), [(1, 9), (8, 3), (137, 9), (9000, 2)])
 def test_stratified_groups_break_float_ties_alike(n_classes, n_splits):
+    if n_classes > 8192:  # An older NumPy adds that many in another order.
+        pytest.importorskip("numpy", minversion="2.3")
     y = np.arange(max(3 * n_classes, 500)) % n_classes
     y[:9] = 0
     groups = np.random.default_rng(0).permutation(len(y)) % 60
