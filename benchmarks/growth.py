@@ -28,7 +28,7 @@ def refuse(ids):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=200_000, help="the smaller size, in rows")
+    parser.add_argument("--size", type=int, default=500_000, help="the smaller size, in rows")
     sizes = [parser.parse_args().size * factor for factor in (1, 10)]
     print(f"From {sizes[0]:,} to {sizes[1]:,} rows, on one thread:")
     for name, make in JOBS.items():

@@ -98,6 +98,17 @@ def test_too_many_classes_are_refused_before_any_table_is_built(count, spacing):
     assert peak_bytes(refuse) < 2 * ids.nbytes
 
 
+@pytest.mark.parametrize("count", [fw.confusion, metrics.confusion_matrix])
+def test_too_many_words_are_refused_from_the_first_rows(count):
+    words = np.arange(600_000).astype("U6")
+
+    def refuse():
+        with pytest.raises(ValueError, match="at least 65,536 classes"):
+            count(words, words)
+
+    assert peak_bytes(refuse) < words.nbytes / 4
+
+
 @pytest.mark.parametrize("call", [fw.permutation, fw.assign_folds])
 def test_too_many_rows_are_refused(call):
     with pytest.raises(ValueError, match="At most 4,294,967,295 rows"):

@@ -10,6 +10,7 @@ from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, as_array, as_reals
 from foldwise._inputs.classes import as_classes, positions_in
+from foldwise._inputs.codebook import check_first_rows
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.labels import Labels, check_words, read_column
 from foldwise._inputs.weights import sum_dtype, total_size
@@ -80,6 +81,9 @@ def _count(
     class_axis: int | None,
 ) -> Tables:
     classes = None if labels is None else distinct_labels(labels)
+    if ignore is None:
+        check_first_rows(y_true, "y_true", MAX_CLASSES)
+        check_first_rows(y_pred, "y_pred", MAX_CLASSES)
     truth = read_column(y_true, "y_true", any_shape=True)
     pred = read_column(y_pred, "y_pred", any_shape=True)
     if class_axis is not None:

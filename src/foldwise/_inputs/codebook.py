@@ -4,16 +4,16 @@ Searching for the labels would cost as much as counting them. So a first codeboo
 sample, the kernel checks every row against it, and only a wrong guess pays for a search.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array
+from foldwise._inputs.arrays import Array, is_sparse, only_column
 from foldwise._inputs.classes import check_comparable, joined
 from foldwise._inputs.encoding import MAX_KEY, encode, out_of_range, sort_words, tally
-from foldwise._inputs.labels import GRAIN, Labels
+from foldwise._inputs.labels import GRAIN, Labels, read_column
 from foldwise._kernels import encode as kernel
 from foldwise._kernels import scan
 from foldwise._threads import reduce_chunks
@@ -180,6 +180,18 @@ def _as_classes(keys: Array, columns: Sequence[Labels]) -> Array:
         if "f" not in (left.kind, right.kind) or largest > _EXACT_INTEGERS.get(dtype.char, 2**53):
             return keys
     return keys.astype(dtype)
+
+
+def check_first_rows(obj: Any, name: str, limit: int) -> None:
+    """Refuse too many words before all are numbered, which takes seconds for millions of them."""
+    is_vector = isinstance(obj, Sized) and not is_sparse(obj) and getattr(obj, "ndim", 1) == 1
+    if is_vector and len(obj) > 16 * limit and hasattr(column := only_column(obj), "__getitem__"):
+        for n_rows in _SAMPLE_ROWS, 2 * limit:
+            head = read_column(column[:n_rows], name, any_shape=True)
+            n_words = 0 if head.words is None else np.count_nonzero(np.bincount(head.keys.ravel()))
+            _check_limit(int(n_words), limit)
+            if n_words < n_rows // 2:
+                return
 
 
 def _check_limit(n_classes: int, limit: int) -> None:

@@ -53,12 +53,12 @@ def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> tuple[Arr
 
 def from_fixed_width(items: Array) -> tuple[Array, Array]:
     """The words and positions of a vector whose items are equal when their bytes are."""
+    return _number_in_chunks(lambda start, stop: _by_bytes(block(items, start, stop)), len(items))
 
-    def number(start: int, stop: int) -> tuple[Array, Array]:
-        chunk, positions = block(items, start, stop), np.empty(stop - start, np.int32)
-        return chunk[encode.factorize(chunk, positions)], positions
 
-    return _number_in_chunks(number, len(items))
+def _by_bytes(items: Array) -> tuple[Array, Array]:
+    positions = np.empty(len(items), np.int32)
+    return items[encode.factorize(items, positions)], positions
 
 
 def _number_in_chunks(
@@ -71,9 +71,13 @@ def _number_in_chunks(
         return found[0]
 
     word_lists = [chunk_words for chunk_words, _ in found.values()]
-    words, merged = np.unique(np.concatenate(word_lists), return_inverse=True)
+    listed = np.concatenate(word_lists)
+    if listed.dtype.kind == "O":
+        words, merged = from_objects(listed, "", spell_out_mixed=False)
+    else:
+        words, merged = _by_bytes(listed)
     ends = np.cumsum([len(chunk_words) for chunk_words in word_lists])
-    tables = dict(zip(found, np.split(merged.astype(np.int32), ends[:-1]), strict=True))
+    tables = dict(zip(found, np.split(merged, ends[:-1]), strict=True))
     positions = np.empty(n_rows, np.uint8 if len(words) <= 256 else np.int32)
 
     def translate(start: int, stop: int) -> None:

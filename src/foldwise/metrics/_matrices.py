@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._confusion.counting import (
+    MAX_CLASSES,
     Outcomes,
     check_cells,
     count_tables,
@@ -16,7 +17,7 @@ from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
 from foldwise._inputs.classes import as_classes, positions_in
-from foldwise._inputs.codebook import TooManyClasses
+from foldwise._inputs.codebook import TooManyClasses, check_first_rows
 from foldwise._inputs.labels import Labels
 from foldwise._inputs.weights import MAX_INTEGER_TOTAL, sum_dtype, total_size
 from foldwise._kernels import count
@@ -148,6 +149,9 @@ def count_dtype(counted: Outcomes | Indicators, sample_weight: Any) -> type:
 def _count_table(
     y_true: Any, y_pred: Any, wanted: Array | None, sample_weight: Any
 ) -> tuple[Array, Array, Array]:
+    if wanted is None:
+        check_first_rows(y_true, "y_true", MAX_CLASSES)
+        check_first_rows(y_pred, "y_pred", MAX_CLASSES)
     truth, pred, weights = read_columns(y_true, y_pred, sample_weight)
     if wanted is None:
         tables = count_tables(truth, pred, weights)
