@@ -1,8 +1,9 @@
 """Count generated rows on a local Dask cluster, beside `dask.array.bincount`.
 
 Each worker generates a pool of labels once, larger than its cache, and a chunk is a window on it.
-The timed run reads the windows in place, so generating costs it nothing. The runs that measure
-memory copy every window, as loading would. Each contender gets new workers. Answers are checked.
+Three timed runs, of which the best counts, read the windows in place, so generating costs them
+nothing. The runs that measure memory copy every window, as loading would. Each contender gets new
+workers. Answers are checked.
 """
 
 import argparse
@@ -104,7 +105,7 @@ def measure(contender, n_rows, n_workers):
         for rows in max(n_rows // 10, 1), n_rows:
             run(rows, copy=True)
             peaks.append(max(client.run(peak_megabytes).values()))
-        return n_rows / run(n_rows, copy=False), *peaks
+        return n_rows / min(run(n_rows, copy=False) for _ in range(3)), *peaks
 
 
 def main():

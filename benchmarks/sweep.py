@@ -9,7 +9,7 @@ import re
 import warnings
 from functools import partial
 from importlib import import_module
-from timeit import timeit
+from timeit import Timer
 
 import sklearn
 import sweeps
@@ -20,10 +20,11 @@ import foldwise
 
 def best_time(call, budget):
     """A first call may pay for imports and fresh memory, so only a very slow one stands alone."""
-    best = spent = timeit(call, number=1)
+    timer = Timer(call)
+    best = spent = timer.timeit(1)
     limit = spent + budget if spent < 10 * budget else 0
     while spent < limit:
-        seconds = timeit(call, number=1)
+        seconds = timer.timeit(1)
         best, spent = min(best, seconds), spent + seconds
     return best
 
