@@ -178,3 +178,11 @@ def test_a_tensor_is_read_and_what_has_no_rows_is_refused():
     for no_rows in None, 3, set(range(40)):
         with pytest.raises(TypeError):
             fw.split(TABLE, no_rows)
+
+
+def test_one_column_of_strata_splits_as_the_vector_does():
+    rows = np.arange(120)
+    flat, column = (
+        fw.split(rows, stratify=y, random_state=0) for y in (rows % 12, rows[:, None] % 12)
+    )
+    assert [part.tolist() for part in column] == [part.tolist() for part in flat]

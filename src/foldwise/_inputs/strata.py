@@ -9,7 +9,10 @@ from foldwise._inputs.encoding import Encoded, encode
 
 
 def read_strata(y: Any, name: str, *, strict: bool = False) -> Encoded:
-    """One stratum per distinct value or, if `y` has two axes, per distinct row."""
+    """One stratum per distinct value or, if `y` has two axes, per distinct row.
+
+    `strict` refuses fractions, and reads one column as the vector that it holds.
+    """
     if isinstance(y, list | tuple) and y and np.ndim(y[0]):
         y = as_array(y, name)
     shape: tuple[int, ...] = getattr(y, "shape", ())
@@ -17,7 +20,7 @@ def read_strata(y: Any, name: str, *, strict: bool = False) -> Encoded:
         return _sorted_as_text(_distinct_rows(_exact_table(y, name), name))
     strata = encode(y, name, strict=strict)
     refuse_infinity(strata.classes, name)
-    if len(shape) == 2:
+    if len(shape) == 2 and not strict:
         return _sorted_as_text(strata._replace(classes=strata.classes[:, None]))
     return strata
 
