@@ -159,8 +159,7 @@ def _reduce_class_axis(
             "With class_axis, y_true and y_pred must have equal shapes, or one must have one axis "
             f"more. Got {truth.shape} and {pred.shape}."
         )
-    if len(shape) < 2 or not -len(shape) <= axis < len(shape):
-        raise ValueError(f"class_axis={axis} is not an axis of classes in the shape {shape}.")
+    check_class_axis(axis, shape)
     if shape[axis] < 2:
         raise ValueError(
             f"class_axis has length {shape[axis]}, but needs a score for each of at least two "
@@ -177,12 +176,21 @@ def _reduce_class_axis(
     return truth, pred, classes
 
 
+def check_class_axis(axis: int, shape: tuple[int, ...]) -> None:
+    if len(shape) < 2 or not -len(shape) <= axis < len(shape):
+        raise ValueError(f"class_axis={axis} is not an axis of classes in the shape {shape}.")
+
+
 def _check_shape(name: str, shape: tuple[int, ...], truth: Labels) -> None:
     if shape != truth.shape and {shape, truth.shape} != {(truth.size,), (truth.size, 1)}:
-        raise ValueError(
-            f"{name} has shape {shape}, but y_true has shape {truth.shape}: each row needs one "
-            "entry in both. For one-hot rows or scores, pass class_axis."
-        )
+        raise shapes_differ(name, shape, truth.shape)
+
+
+def shapes_differ(name: str, shape: tuple[int, ...], true_shape: tuple[int, ...]) -> ValueError:
+    return ValueError(
+        f"{name} has shape {shape}, but y_true has shape {true_shape}: each row needs one entry in "
+        "both. For one-hot rows or scores, pass class_axis."
+    )
 
 
 def _listed(ignore: Any) -> Any:

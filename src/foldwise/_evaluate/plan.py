@@ -27,11 +27,14 @@ def plan_folds(
             f"cv must be a number of folds, a Folds or a splitter, got {cv!r:.80}. For an array of "
             "fold ids, pass Folds(ids, n_folds)."
         )
-    if hasattr(cv, "split") and not isinstance(cv, Folds):
-        return _from_splits(cv.split(X, y, groups), len(y))
+    own_training_rows: dict[int, Array] = {}
     if isinstance(cv, Folds):
         cv.split(X)
-    folds, own_training_rows = (cv, {}) if isinstance(cv, Folds) else _from_splits(cv, len(y))
+        folds = cv
+    elif hasattr(cv, "split"):  # What the groups mean is then the splitter's business.
+        return _from_splits(cv.split(X, y, groups), len(y))
+    else:
+        folds, own_training_rows = _from_splits(cv, len(y))
     if groups is not None:
         _check_groups_are_whole(folds, groups)
     return folds, own_training_rows

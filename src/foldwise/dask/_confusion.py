@@ -59,10 +59,7 @@ def _paired(named: dict[str, Collection], class_axis: int | None) -> list[Input]
     axes = {name: list(range(len(shape))) for name, shape in shapes.items()}
     if class_axis is not None:
         widest = max(shapes["y_true"], shapes["y_pred"], key=len)
-        if len(widest) < 2 or not -len(widest) <= class_axis < len(widest):
-            raise ValueError(
-                f"class_axis={class_axis} is not an axis of classes in the shape {widest}."
-            )
+        build.check_class_axis(class_axis, widest)
         for name in "y_true", "y_pred":
             if len(shapes[name]) == len(widest):
                 del axes[name][class_axis]
@@ -72,10 +69,7 @@ def _paired(named: dict[str, Collection], class_axis: int | None) -> list[Input]
     label_shapes = {name: [shapes[name][axis] for axis in axes[name]] for name in named}
     for name in named:
         if not _may_match(label_shapes[name], label_shapes["y_true"]):
-            raise ValueError(
-                f"{name} has shape {shapes[name]}, but y_true has shape {shapes['y_true']}: each "
-                "row needs one entry in both. For one-hot rows or scores, pass class_axis."
-            )
+            raise build.shapes_differ(name, shapes[name], shapes["y_true"])
     n_axes = min(1 if is_frame(data) else len(axes[name]) for name, data in named.items())
     return [Input(name, data, tuple(axes[name][:n_axes])) for name, data in named.items()]
 
