@@ -1,9 +1,11 @@
-"""Counts outcomes over indicator matrices, whose rows are lists of the labels that are present."""
+"""Counts outcomes over indicator matrices, whose rows are lists of the labels that are present.
+
+Loops over short rows would mostly mispredict their end, so each loop covers a tile of rows.
+"""
 
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memset
 
 from arrays cimport BOOL, FLOAT64, INT32, INT64, kind_of, readable, writable
 from codes cimport MAX_KEY
@@ -17,124 +19,167 @@ ctypedef fused weight:
     int64_t
     double
 
+# Row i has the labels from `edges[i]` to `edges[i + 1]`, counted from `edges[0]`.
 cdef struct Lists:
-    const int64_t* ends
+    const int64_t* edges
     const int32_t* labels
-    Py_ssize_t n_rows
 
+# The labels of a tile's rows, end to end.
+cdef struct Entries:
+    Py_ssize_t count
+    const int32_t* labels
+    int32_t* rows
+
+# The scratch holds row numbers. They only rise from tile to tile, so it never needs clearing.
 cdef struct Tile:
-    Py_ssize_t n_rows
-    Py_ssize_t width
+    int32_t first
+    int32_t stop
+    int32_t height
+    int32_t width
+    int32_t* marks  # For each row and label: `stop` if the label is true.
     int32_t* true_rows
     int32_t* pred_rows
-    uint8_t* marks
+    int32_t* hits  # A running count over the predicted entries.
 
 
 def present_labels(cnp.ndarray flags not None):
-    """For a bool matrix: where each row's list ends, and the lists of its true columns."""
+    """For a bool matrix: the edges of each row's list, and the lists of its true columns."""
     if flags.ndim != 2 or flags.shape[1] > MAX_KEY:
         raise ValueError("the kernel needs a matrix")
-    cdef cnp.npy_intp n_rows = flags.shape[0], width = flags.shape[1], room = n_rows * width + 1
+    cdef cnp.npy_intp n_rows = flags.shape[0], width = flags.shape[1]
+    cdef cnp.npy_intp n_edges = n_rows + 1, room = n_rows * width + 1
     cdef const uint8_t* data = <const uint8_t*>readable(flags, BOOL, n_rows * width)
-    cdef cnp.ndarray ends = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INT64, 0)
+    cdef cnp.ndarray edges = cnp.PyArray_EMPTY(1, &n_edges, cnp.NPY_INT64, 0)
     cdef cnp.ndarray labels = cnp.PyArray_EMPTY(1, &room, cnp.NPY_INT32, 0)
-    cdef int64_t* row_ends = <int64_t*>ends.data
+    cdef int64_t* row_edges = <int64_t*>edges.data
     cdef int32_t* found = <int32_t*>labels.data
     cdef Py_ssize_t row, column, n_found = 0
     with nogil:
+        row_edges[0] = 0
         for row in range(n_rows):
             for column in range(width):
                 found[n_found] = <int32_t>column
                 n_found += data[row * width + column] != 0
-            row_ends[row] = n_found
-    return ends, labels[:n_found]
+            row_edges[row + 1] = n_found
+    return edges, labels[:n_found]
 
 
 cdef Lists lists_of(tuple arrays, Py_ssize_t n_rows, Py_ssize_t width) except *:
-    cdef cnp.ndarray ends, labels
-    ends, labels = arrays
+    cdef cnp.ndarray edges, labels
+    edges, labels = arrays
     cdef Lists lists
     cdef Py_ssize_t i, size = len(labels)
-    cdef uint64_t longest = 0
+    cdef uint64_t length, signs
     cdef uint32_t highest = 0
-    lists.n_rows = n_rows
-    lists.ends = <const int64_t*>readable(ends, INT64, n_rows)
+    if not (0 <= n_rows <= MAX_KEY and 0 <= width <= MAX_KEY):
+        raise ValueError(f"the kernel takes at most {MAX_KEY} rows and labels")
+    lists.edges = <const int64_t*>readable(edges, INT64, n_rows + 1)
     lists.labels = <const int32_t*>readable(labels, INT32, size)
-    with nogil:  # As unsigned numbers, negative lengths and labels are too large.
+    with nogil:
+        signs = lists.edges[0]
         for i in range(n_rows):
-            longest = max(longest, <uint64_t>lists.ends[i] - <uint64_t>start_of(lists, i))
-        for i in range(size):
+            length = <uint64_t>lists.edges[i + 1] - <uint64_t>lists.edges[i]
+            signs |= <uint64_t>lists.edges[i + 1] | length | (<uint64_t>width - length)
+        for i in range(size):  # As an unsigned number, a negative label is too large.
             highest = max(highest, <uint32_t>lists.labels[i])
-    if longest > <uint64_t>width or highest >= width or start_of(lists, n_rows) > size:
+    if signs >> 63 or highest >= width or lists.edges[n_rows] - lists.edges[0] > size:
         raise ValueError("the indices of a sparse target lie outside its shape")
     return lists
 
 
-cdef inline Py_ssize_t start_of(Lists lists, Py_ssize_t row) noexcept nogil:
-    return lists.ends[row - 1] if row else 0
+cdef Tile new_tile(Py_ssize_t width) except *:
+    """The caller frees its `marks`."""
+    cdef Py_ssize_t height = 1 + TILE_CELLS // (width + 1), room = height * width + 1
+    cdef int32_t* scratch = <int32_t*>calloc(room, 4 * sizeof(int32_t))
+    if not scratch:
+        raise MemoryError("no memory to mark a row's labels")
+    return Tile(
+        0, 0, height, width, scratch, scratch + room, scratch + 2 * room, scratch + 3 * room
+    )
 
 
-cdef inline Py_ssize_t find_rows(
-    Lists lists, Py_ssize_t first, Py_ssize_t n_rows, int32_t* rows
-) noexcept nogil:
-    """Write each entry's row within a tile. Gives the number of entries."""
-    cdef Py_ssize_t i, start = start_of(lists, first), n = lists.ends[first + n_rows - 1] - start
+cdef inline bint advance(Tile* tile, Py_ssize_t n_rows) noexcept nogil:
+    tile.first, tile.stop = tile.stop, min(tile.stop + tile.height, n_rows)
+    return tile.first < n_rows
+
+
+cdef inline int32_t* mark_of(Tile tile, int32_t row, int32_t label) noexcept nogil:
+    return tile.marks + <uint32_t>((row - tile.first) * tile.width + label)
+
+
+cdef inline Entries entries_of(Lists lists, Tile tile, int32_t* rows) noexcept nogil:
+    """Only the entries that open a row get its number. A running maximum gives the others'."""
+    cdef int64_t start = lists.edges[tile.first]
+    cdef int32_t row
+    for row in range(tile.first, tile.stop):
+        rows[lists.edges[row] - start] = row
+    return Entries(lists.edges[tile.stop] - start, lists.labels + (start - lists.edges[0]), rows)
+
+
+cdef inline Entries mark_truth(Lists truth, Tile tile) noexcept nogil:
+    cdef Entries entries = entries_of(truth, tile, tile.true_rows)
+    cdef Py_ssize_t i
     cdef int32_t row = 0
-    memset(rows, 0, (n + 1) * sizeof(int32_t))
-    for i in range(n_rows):
-        rows[lists.ends[first + i] - start] = <int32_t>i + 1
-    for i in range(n):
-        row = rows[i] if rows[i] > row else row
-        rows[i] = row
-    return n
+    for i in range(entries.count):
+        entries.rows[i] = row = max(row, entries.rows[i])
+        mark_of(tile, row, entries.labels[i])[0] = tile.stop
+    return entries
 
 
-cdef void add_rows(
-    Lists truth, Lists pred, Tile tile, const weight* weights, weight* by_label, int64_t* by_row
+cdef void add_by_label(
+    Lists truth, Lists pred, Py_ssize_t n_rows, Tile tile, const weight* weights, weight* totals
 ) noexcept nogil:
-    """Marks a tile of rows at a time: loops over short rows would mostly mispredict their end."""
-    cdef Py_ssize_t first = 0, n, i, at, n_true, n_pred, n_rows = truth.n_rows, width = tile.width
-    cdef const int32_t* true_labels
-    cdef const int32_t* pred_labels
-    cdef uint8_t hit
-    while first < n_rows:
-        n = min(tile.n_rows, n_rows - first)
-        n_true = find_rows(truth, first, n, tile.true_rows)
-        n_pred = find_rows(pred, first, n, tile.pred_rows)
-        true_labels = truth.labels + start_of(truth, first)
-        pred_labels = pred.labels + start_of(pred, first)
-        for i in range(n_true):
-            tile.marks[tile.true_rows[i] * width + true_labels[i]] = 1
-        for i in range(n_pred):
-            at = tile.pred_rows[i] * width + pred_labels[i]
-            hit, tile.marks[at] = tile.marks[at], 0
-            by_row[first + tile.pred_rows[i]] += hit
-            by_label[(2 - 2 * hit) * width + pred_labels[i]] += (
-                weights[first + tile.pred_rows[i]] if weights else 1
-            )
-        for i in range(n_true):
-            at = tile.true_rows[i] * width + true_labels[i]
-            by_label[width + true_labels[i]] += tile.marks[at] * (
-                weights[first + tile.true_rows[i]] if weights else 1
-            )
-            tile.marks[at] = 0
-        first += n
+    cdef Entries true, predicted
+    cdef weight* missed = totals + tile.width
+    cdef weight* extra = missed + tile.width
+    cdef weight amount
+    cdef Py_ssize_t i
+    cdef int32_t row, label, is_hit
+    cdef int32_t* mark
+    while advance(&tile, n_rows):
+        true, predicted, row = mark_truth(truth, tile), entries_of(pred, tile, tile.pred_rows), 0
+        for i in range(predicted.count):
+            row, label = max(row, predicted.rows[i]), predicted.labels[i]
+            mark = mark_of(tile, row, label)
+            amount, is_hit, mark[0] = weights[row] if weights else 1, mark[0] == tile.stop, 0
+            totals[label] += is_hit * amount
+            extra[label] += (1 - is_hit) * amount
+        for i in range(true.count):
+            row, label = true.rows[i], true.labels[i]
+            missed[label] += (mark_of(tile, row, label)[0] != 0) * (weights[row] if weights else 1)
+
+
+cdef void count_by_row(
+    Lists truth, Lists pred, Py_ssize_t n_rows, Tile tile, int64_t* outcomes
+) noexcept nogil:
+    cdef Entries predicted
+    cdef int32_t* hits = tile.hits
+    cdef Py_ssize_t i
+    cdef int32_t row, n_hits
+    cdef int64_t start
+    while advance(&tile, n_rows):
+        mark_truth(truth, tile)
+        predicted, start = entries_of(pred, tile, tile.pred_rows), pred.edges[tile.first]
+        hits[0] = n_hits = row = 0
+        for i in range(predicted.count):
+            row = max(row, predicted.rows[i])
+            n_hits += mark_of(tile, row, predicted.labels[i])[0] == tile.stop
+            hits[i + 1] = n_hits
+        for i in range(tile.first, tile.stop):
+            outcomes[i] = hits[pred.edges[i + 1] - start] - hits[pred.edges[i] - start]
     for i in range(n_rows):
-        n_true, n_pred = truth.ends[i] - start_of(truth, i), pred.ends[i] - start_of(pred, i)
-        by_row[n_rows + i], by_row[2 * n_rows + i] = n_true - by_row[i], n_pred - by_row[i]
-        by_row[3 * n_rows + i] = width - n_true - n_pred + by_row[i]
+        outcomes[n_rows + i] = truth.edges[i + 1] - truth.edges[i] - outcomes[i]
+    for i in range(n_rows):
+        outcomes[2 * n_rows + i] = pred.edges[i + 1] - pred.edges[i] - outcomes[i]
 
 
 def add_outcomes(
     tuple truth not None, tuple pred not None, cnp.ndarray weights, cnp.ndarray by_label not None
 ):
-    """Add weighted true positives, false negatives and false positives to `by_label`.
-
-    Returns the four unweighted outcomes of each row.
-    """
+    """Add each label's weighted true positives, false negatives and false positives."""
     if by_label.ndim != 2 or len(truth) != 2:
         raise ValueError("the kernel needs lists of labels and a row for each outcome")
-    cdef Py_ssize_t n_rows = len(truth[0]), width = by_label.shape[1]
+    cdef Py_ssize_t n_rows = len(truth[0]) - 1, width = by_label.shape[1]
     cdef Lists true_lists = lists_of(truth, n_rows, width)
     cdef Lists pred_lists = lists_of(pred, n_rows, width)
     cdef bint is_whole = kind_of(by_label) == INT64
@@ -142,21 +187,26 @@ def add_outcomes(
     cdef const void* amounts = NULL
     if weights is not None:
         amounts = readable(weights, kind_of(by_label), n_rows)
-    cdef cnp.npy_intp[2] shape = [4, n_rows]
-    cdef cnp.ndarray by_row = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
-    cdef int64_t* rows = <int64_t*>by_row.data
-    cdef Tile tile
-    tile.width, tile.n_rows = width, 1 + TILE_CELLS // (width + 1)
-    cdef Py_ssize_t room = tile.n_rows * width + 1
-    tile.true_rows = <int32_t*>calloc(room, 2 * sizeof(int32_t) + 1)
-    if not tile.true_rows:
-        raise MemoryError("no memory to mark a row's labels")
-    tile.pred_rows, tile.marks = tile.true_rows + room, <uint8_t*>(tile.true_rows + 2 * room)
+    cdef Tile tile = new_tile(width)
     with nogil:
-        memset(rows, 0, n_rows * sizeof(int64_t))
         if is_whole:
-            add_rows(true_lists, pred_lists, tile, <const int64_t*>amounts, <int64_t*>totals, rows)
+            add_by_label(true_lists, pred_lists, n_rows, tile, <int64_t*>amounts, <int64_t*>totals)
         else:
-            add_rows(true_lists, pred_lists, tile, <const double*>amounts, <double*>totals, rows)
-    free(tile.true_rows)
-    return by_row
+            add_by_label(true_lists, pred_lists, n_rows, tile, <double*>amounts, <double*>totals)
+    free(tile.marks)
+
+
+def row_outcomes(tuple truth not None, tuple pred not None, Py_ssize_t width):
+    """The true positives, false negatives and false positives of each row."""
+    if len(truth) != 2:
+        raise ValueError("the kernel needs lists of labels")
+    cdef Py_ssize_t n_rows = len(truth[0]) - 1
+    cdef Lists true_lists = lists_of(truth, n_rows, width)
+    cdef Lists pred_lists = lists_of(pred, n_rows, width)
+    cdef cnp.npy_intp[2] shape = [3, n_rows]
+    cdef cnp.ndarray outcomes = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
+    cdef Tile tile = new_tile(width)
+    with nogil:
+        count_by_row(true_lists, pred_lists, n_rows, tile, <int64_t*>outcomes.data)
+    free(tile.marks)
+    return outcomes

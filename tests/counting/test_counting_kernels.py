@@ -49,7 +49,7 @@ def test_unreadable_arrays(keys):
 
 
 def test_bad_shapes_and_indices():
-    table, lists = np.zeros((1, 4, 4), np.int64), (np.array([1]), np.array([4], np.int32))
+    table, lists = np.zeros((1, 4, 4), np.int64), (np.array([0, 1]), np.array([4], np.int32))
     for call in (
         lambda: count.add_pairs(table, None, KEYS, KEYS[:3], 0, None, None, 0, False),
         lambda: count.add_pairs(table, None, KEYS, KEYS, 0, KEYS, None, 0, False),
@@ -57,6 +57,7 @@ def test_bad_shapes_and_indices():
         lambda: prune.pick(table, np.array([0]), np.array([4])),
         lambda: prune.pick(table, np.array([1]), np.array([0])),
         lambda: multilabel.add_outcomes(lists, lists, None, table[0]),
+        lambda: multilabel.row_outcomes(lists, lists, 4),
         lambda: score.outcomes_of(np.zeros((2, 3))),
         lambda: score.mcc(np.zeros((3, 3))),
     ):

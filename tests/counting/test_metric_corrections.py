@@ -138,6 +138,26 @@ def test_stored_zeros_and_duplicates_in_a_sparse_target():
     assert truth.nnz == 4
 
 
+@pytest.mark.parametrize("stored", [[False, True, True], [0.0, 1.0, 1.0], [0, 7, 7]])
+def test_a_stored_zero_is_absent(stored):
+    truth = sparse.csr_array((stored, [0, 1, 0], [0, 2, 3]), shape=(2, 2))
+    assert metrics.recall_score(truth, [[0, 1], [1, 0]], average="micro") == 1
+    assert truth.data.tolist() == stored
+
+
+@pytest.mark.parametrize(("n_rows", "width"), [(5000, 3), (700, 90), (9, 5000)])
+def test_multilabel_counts_across_many_tiles_with_empty_rows(n_rows, width):
+    rng = np.random.default_rng(0)
+    truth, pred = (rng.random((2, n_rows, width)) < 0.3) & (rng.random((2, n_rows, 1)) < 0.6)
+    cells = np.array([[~truth & ~pred, ~truth & pred], [truth & ~pred, truth & pred]])
+    for hold in np.asarray, sparse.csr_array:
+        for samplewise, axis in (False, 2), (True, 3):
+            got = metrics.multilabel_confusion_matrix(
+                hold(truth), hold(pred), samplewise=samplewise
+            )
+            assert np.array_equal(got, cells.sum(axis).transpose(2, 0, 1))
+
+
 @pytest.mark.parametrize("name", ["confusion_matrix", "multilabel_confusion_matrix"])
 def test_labels_of_another_type_are_refused(name):
     with pytest.raises(ValueError, match=r"Mix of label input types .* in labels"):

@@ -1,78 +1,96 @@
 """Runs the multilabel kernel over indicator matrices."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import starmap
+from operator import add
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from foldwise._confusion.formulas import TN
-from foldwise._inputs.arrays import Array, block, is_sparse
+from foldwise._confusion.formulas import FN, FP, TN, TP
+from foldwise._inputs.arrays import Array, block
 from foldwise._inputs.labels import GRAIN
 from foldwise._inputs.weights import sum_dtype, weight_block
 from foldwise._kernels import multilabel
 from foldwise._threads import reduce_chunks
 
+T = TypeVar("T")
+
+Lists = tuple[Array, Array]
+Blocks = Iterator[tuple[Lists, Lists, Array | None]]
+
 
 class Indicators(NamedTuple):
+    """Arrays in which above zero means present, or CSR matrices that store only what is."""
+
     truth: Any
     pred: Any
     weights: Array | None
 
     def by_label(self) -> Array:
         """The weighted outcomes of each column, of shape (4, labels)."""
-        outcomes, totals = self._scan(lambda rows, weights: _total(rows.shape[1], weights))
-        outcomes[TN] = sum(totals) - outcomes.sum(axis=0)
+
+        def count(blocks: Blocks) -> Array:
+            outcomes, total = np.zeros((4, self.truth.shape[1]), sum_dtype(self.weights)), 0
+            for truth, pred, weights in blocks:
+                multilabel.add_outcomes(truth, pred, weights, outcomes)
+                total += len(truth[0]) - 1 if weights is None else weights.sum()
+            outcomes[TN] = total
+            return outcomes
+
+        outcomes = self._add_up(count)
+        outcomes[TN] -= outcomes[TP] + outcomes[FN] + outcomes[FP]
         return outcomes
 
     def by_row(self) -> Array:
         """The unweighted outcomes of each row, of shape (4, rows)."""
-        return np.hstack(self._scan(lambda rows, weights: rows)[1])
-
-    def right_and_wrong(self) -> tuple[Any, Any]:
-        """The weight of the rows in which every label is right, and of the others."""
-
-        def split(rows: Array, weights: Array | None) -> Array:
-            is_wrong = (rows[1] | rows[2]) != 0
-            if weights is None:
-                n_wrong = np.count_nonzero(is_wrong)
-                return np.array([len(is_wrong) - n_wrong, n_wrong])
-            return np.array([(weights * ~is_wrong).sum(), (weights * is_wrong).sum()])
-
-        right, wrong = np.sum(self._scan(split)[1], axis=0)
-        return right, wrong
-
-    def _scan(self, summarise: Callable[[Array, Array | None], Any]) -> tuple[Array, list[Any]]:
         n_rows, width = self.truth.shape
+        parts = self._add_up(
+            lambda blocks: [multilabel.row_outcomes(*lists, width) for *lists, _ in blocks]
+        )
+        outcomes = np.empty((4, n_rows), np.int64)
+        np.concatenate(parts, axis=1, out=outcomes[:TN])
+        outcomes[TN] = width - outcomes[TP] - outcomes[FN] - outcomes[FP]
+        return outcomes
 
-        def add_chunk(start: int, stop: int) -> tuple[Array, list[Any]]:
-            outcomes, summaries = np.zeros((4, width), sum_dtype(self.weights)), []
+    def right_and_wrong(self, whole_rows: bool) -> Array:
+        """The weight of the right and of the wrong labels, or rows: one label spoils a row."""
+        width = self.truth.shape[1]
+        per_row = 1 if whole_rows else width
+
+        def split(truth: Lists, pred: Lists, weights: Array | None) -> Array:
+            rows = multilabel.row_outcomes(truth, pred, width)
+            errors = rows[FN] + rows[FP]
+            if weights is None:
+                n_wrong = np.count_nonzero(errors) if whole_rows else errors.sum()
+                return np.array([per_row * len(errors) - n_wrong, n_wrong])
+            # Whole weights are known to fit in 64 bits once, but not once for each label.
+            errors = errors != 0 if whole_rows else errors.astype(np.float64)
+            return np.array([(weights * (per_row - errors)).sum(), (weights * errors).sum()])
+
+        return self._add_up(lambda blocks: reduce(add, starmap(split, blocks)))
+
+    def _add_up(self, count: Callable[[Blocks], T]) -> T:
+        def blocks(start: int, stop: int) -> Blocks:
             for first in range(start, stop, 2 * step):
                 last = min(first + 2 * step, stop)
                 weights = None if self.weights is None else weight_block(self.weights, first, last)
-                truth, pred = _lists(self.truth, first, last), _lists(self.pred, first, last)
-                rows = multilabel.add_outcomes(truth, pred, weights, outcomes)
-                summaries.append(summarise(rows, weights))
-            return outcomes, summaries
+                yield _lists(self.truth, first, last), _lists(self.pred, first, last), weights
 
-        def merge(left: tuple[Array, list[Any]], right: tuple[Array, list[Any]]) -> Any:
-            return left[0] + right[0], left[1] + right[1]
-
-        # A sparse matrix's size is its number of stored entries.
-        row_items = 4 + max(self.truth.size, self.pred.size) // n_rows
+        n_rows, width = self.truth.shape
+        row_items = 4 + max(_n_stored(self.truth), _n_stored(self.pred)) // n_rows
         step = 1 + GRAIN // 2 // row_items
-        return reduce_chunks(add_chunk, merge, n_rows, max(step, 4 * width // row_items))
+        grain = max(step, 4 * width // row_items)
+        return reduce_chunks(lambda start, stop: count(blocks(start, stop)), add, n_rows, grain)
 
 
-def _total(n_rows: int, weights: Array | None) -> Any:
-    return n_rows if weights is None else weights.sum()
+def _n_stored(matrix: Any) -> int:
+    return int((matrix if isinstance(matrix, np.ndarray) else matrix.data).size)
 
 
-def _lists(matrix: Any, start: int, stop: int) -> tuple[Array, Array]:
-    if not is_sparse(matrix):
+def _lists(matrix: Any, start: int, stop: int) -> Lists:
+    if isinstance(matrix, np.ndarray):
         return multilabel.present_labels(np.greater(matrix[start:stop], 0, order="C"))
-    first, last = matrix.indptr[start], matrix.indptr[stop]
-    ends = block(matrix.indptr, start + 1, stop + 1, np.int64) - first
-    labels, is_present = block(matrix.indices, first, last, np.int32), matrix.data[first:last] > 0
-    if np.count_nonzero(is_present) == len(labels):
-        return ends, labels
-    return np.append(0, is_present.cumsum())[ends], labels[is_present]
+    edges = block(matrix.indptr, start, stop + 1, np.int64)
+    return edges, block(matrix.indices, edges[0], edges[-1], np.int32)

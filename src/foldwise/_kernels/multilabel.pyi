@@ -1,12 +1,12 @@
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-def present_labels(flags: NDArray[np.bool]) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
+_Lists: TypeAlias = tuple[NDArray[np.int64], NDArray[np.int32]]
+
+def present_labels(flags: NDArray[np.bool]) -> _Lists: ...
 def add_outcomes(
-    truth: tuple[NDArray[np.int64], NDArray[np.int32]],
-    pred: tuple[NDArray[np.int64], NDArray[np.int32]],
-    weights: NDArray[Any] | None,
-    by_label: NDArray[Any],
-) -> NDArray[np.int64]: ...
+    truth: _Lists, pred: _Lists, weights: NDArray[Any] | None, by_label: NDArray[Any]
+) -> None: ...
+def row_outcomes(truth: _Lists, pred: _Lists, width: int) -> NDArray[np.int64]: ...

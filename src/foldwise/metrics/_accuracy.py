@@ -22,7 +22,7 @@ def accuracy_score(
     y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
 ) -> float:
     """The share of rows, or without `normalize` their number, in which every label is right."""
-    outcomes = _row_outcomes(y_true, y_pred, sample_weight)
+    outcomes = _outcomes(y_true, y_pred, sample_weight)
     return _share(scores.accuracy(outcomes)) if normalize else float(outcomes[TP].sum())
 
 
@@ -31,18 +31,14 @@ def zero_one_loss(
     y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
 ) -> float:
     """The share of rows, or without `normalize` their number, in which any label is wrong."""
-    outcomes = _row_outcomes(y_true, y_pred, sample_weight)
+    outcomes = _outcomes(y_true, y_pred, sample_weight)
     return _share(scores.error_rate(outcomes)) if normalize else float(outcomes[FN].sum())
 
 
 @like_sklearn(**_CHECKS)
 def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The share of labels that are wrong, where a multilabel row has one for each column."""
-    counted = outcomes_or_indicators(y_true, y_pred, sample_weight, by_equality=True)
-    if isinstance(counted, Indicators):
-        tp, fn, fp, tn = counted.by_label().sum(axis=1, dtype=np.float64)
-        return _share(scores.error_rate(_as_one_class(tp + tn, fn + fp)))
-    return _share(scores.error_rate(counted.counts))
+    return _share(scores.error_rate(_outcomes(y_true, y_pred, sample_weight, whole_rows=False)))
 
 
 @like_sklearn(sample_weight=dense_or_none, adjusted=boolean)
@@ -66,15 +62,12 @@ def balanced_accuracy_score(
     return float((value - 1 / n_true) / (1 - 1 / n_true))
 
 
-def _row_outcomes(y_true: Any, y_pred: Any, sample_weight: Any) -> Array:
+def _outcomes(y_true: Any, y_pred: Any, sample_weight: Any, whole_rows: bool = True) -> Array:
     counted = outcomes_or_indicators(y_true, y_pred, sample_weight, by_equality=True)
     if isinstance(counted, Indicators):
-        return _as_one_class(*counted.right_and_wrong())
+        right, wrong = counted.right_and_wrong(whole_rows).tolist()
+        return np.array([[right], [wrong], [0], [0]])
     return counted.counts
-
-
-def _as_one_class(right: Any, wrong: Any) -> Array:
-    return np.array([[right], [wrong], [0], [0]])
 
 
 def _share(value: float) -> float:
