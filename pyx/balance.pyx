@@ -5,7 +5,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport int32_t, int64_t
 
-from arrays cimport FLOAT64, INT32, INT64, readable
+from arrays cimport FLOAT64, INT32, INT64, prefetch, readable
 from ids cimport run_lengths
 
 import numpy as np
@@ -14,6 +14,7 @@ cnp.import_array()
 
 cdef enum:
     STEPS_PER_BATCH = 10000000  # Ctrl-C is noticed between two batches.
+    AHEAD = 8  # How many groups early their labels are fetched.
 
 
 cdef double pairwise_sum(const double* values, Py_ssize_t n) noexcept nogil:
@@ -123,6 +124,11 @@ cdef class Placer:
             PyErr_CheckSignals()
             with nogil:
                 for i in range(start, min(start + batch, self.n_groups)):
+                    if i + 2 * AHEAD < self.n_groups:
+                        prefetch(self.sizes + groups[i + 2 * AHEAD])
+                        prefetch(self.starts + groups[i + 2 * AHEAD])
+                        if self.labels:
+                            prefetch(self.labels + self.starts[groups[i + AHEAD]])
                     group = groups[i]
                     self.read_group(group)
                     fold = self.best_fold(self.sizes[group], largest_left[i])
