@@ -140,7 +140,7 @@ cdef void shuffle_run(Source* source, char* items, Py_ssize_t itemsize, int64_t 
 
 
 cdef char* shufflable(cnp.ndarray items) except NULL:
-    if cnp.PyArray_ITEMSIZE(items) == 2:
+    if items is None or cnp.PyArray_ITEMSIZE(items) == 2:
         raise TypeError("the kernel shuffles items of 1, 4 or 8 bytes")
     return <char*>writable(items, kind_of(items), cnp.PyArray_SIZE(items))
 
@@ -155,7 +155,7 @@ cdef class Stream:
     """The random words of `RandomState(seed)`, or of a bit generator, which it advances."""
 
     cdef Source source
-    cdef object generator
+    cdef object generator, lock, unlock
     cdef bitgen_t* bitgen
 
     def __cinit__(self, seed):
@@ -168,19 +168,19 @@ cdef class Stream:
                 word = 1812433253U * (word ^ (word >> 30)) + i + 1
         else:
             self.bitgen = <bitgen_t*>PyCapsule_GetPointer(seed.capsule, "BitGenerator")
-            self.generator = seed
+            self.generator, self.lock, self.unlock = seed, seed.lock.acquire, seed.lock.release
             self.source.is_twister = type(seed) is np.random.MT19937
 
     cdef int borrow(self, int64_t n_draws) except -1:
         if self.generator is None:
             return 0
-        self.generator.lock.acquire()
+        self.lock()
         self.source.foreign, self.source.used = self.bitgen, WORDS
         if n_draws >= WORTH_COPYING and self.source.is_twister:
             try:
                 self.copy_state(self.generator.state["state"])
             except BaseException:
-                self.generator.lock.release()
+                self.unlock()
                 raise
         return 0
 
@@ -198,7 +198,7 @@ cdef class Stream:
                 state = {"key": self.source.key, "pos": self.source.used}
                 self.generator.state = {"bit_generator": "MT19937", "state": state}
         finally:
-            self.generator.lock.release()
+            self.unlock()
         return 0
 
     def draw(self, int64_t low, cnp.ndarray targets not None):
@@ -211,7 +211,7 @@ cdef class Stream:
             draw_targets(&self.source, low, n, out)
         self.give_back()
 
-    def shuffle(self, cnp.ndarray items not None, cnp.ndarray lengths=None):
+    cpdef shuffle(self, cnp.ndarray items, cnp.ndarray lengths=None):
         """Shuffle `items` in place or, given their `lengths`, each run of them in turn."""
         cdef char* data = shufflable(items)
         cdef int64_t n = cnp.PyArray_SIZE(items)
@@ -227,6 +227,12 @@ cdef class Stream:
                 shuffle_run(&self.source, data, itemsize, length[run])
                 data += length[run] * itemsize
         self.give_back()
+
+    def permutation(self, cnp.npy_intp n):
+        """The int64 numbers below `n`, shuffled."""
+        cdef cnp.ndarray rows = cnp.PyArray_Arange(0, n, 1, cnp.NPY_INT64)
+        self.shuffle(rows)
+        return rows
 
 
 def swap(cnp.ndarray items not None, int64_t low, cnp.ndarray targets not None):

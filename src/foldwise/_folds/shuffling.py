@@ -58,9 +58,7 @@ def shuffled_rows(n_rows: int, stream: kernel.Stream) -> Array:
 def shuffled_indices(n_rows: int, stream: kernel.Stream) -> NDArray[np.int64]:
     if n_rows > GRAIN // 4:
         return as_indices(shuffled_rows(n_rows, stream))
-    rows = np.arange(n_rows, dtype=np.int64)
-    stream.shuffle(rows)
-    return rows
+    return stream.permutation(n_rows)
 
 
 def as_indices(rows: Array) -> NDArray[np.int64]:
