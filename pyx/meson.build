@@ -4,6 +4,7 @@ kernels = {
 
   # Counting
   'count': true,
+  'distinct': true,
   'encode': true,
   'multilabel': true,
   'prune': true,

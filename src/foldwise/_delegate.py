@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any
 
 from numpy import ndarray
@@ -28,11 +29,18 @@ def hand_over(theirs: Callable[..., Any], reason: str, /, *args: Any, **kwargs: 
     return theirs(*args, **kwargs)
 
 
+@lru_cache(maxsize=64)
+def _is_tensor_type(kind: type) -> bool:
+    """Cached, because polars takes microseconds to say that it lacks an attribute."""
+    return hasattr(kind, "__dlpack__")
+
+
 def wants_array_api(*arrays: object) -> bool:
     """Whether scikit-learn was told to compute in the library that one of `arrays` belongs to."""
     for array in arrays:
         if array is None or isinstance(array, ndarray):
             continue
-        if hasattr(type(array), "__dlpack__") and get_config()["array_api_dispatch"]:
+        kind: type = type(array)
+        if _is_tensor_type(kind) and get_config()["array_api_dispatch"]:
             return True
     return False

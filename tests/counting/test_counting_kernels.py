@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
-from foldwise._kernels import count, encode, multilabel, prune, scan, score
+from foldwise._kernels import count, distinct, encode, multilabel, prune, scan, score
 
 KEYS = np.arange(4)
 NUMBERS = st.sampled_from("i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()).flatmap(  # noqa: SIM905
@@ -27,9 +27,27 @@ def test_a_key_is_counted_only_if_it_is_in_range(keys, base, width):
 @given(st.integers(1, 20).flatmap(lambda size: npst.arrays(f"S{size}", st.integers(0, 200))))
 def test_factorize(items):
     codes = np.empty(len(items), np.int32)
-    distinct = items[encode.factorize(items, codes)]
-    assert distinct.tolist() == list(dict.fromkeys(items.tolist()))
-    assert distinct[codes].tolist() == items.tolist()
+    words = items[distinct.factorize(items, codes)]
+    assert words.tolist() == list(dict.fromkeys(items.tolist()))
+    assert words[codes].tolist() == items.tolist()
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8", "S11", "U9"])
+def test_factorize_while_the_table_grows(dtype):
+    items = np.random.default_rng(0).integers(0, 40_000, 60_000).astype(dtype)
+    expected, codes = list(dict.fromkeys(items.tolist())), np.empty(len(items), np.int32)
+    assert items[distinct.factorize(items, codes)].tolist() == expected
+    words, positions = distinct.factorize_objects(items.astype(object))
+    assert words == expected
+    assert [words[code] for code in codes] == items.tolist()
+    assert np.array_equal(positions, codes)
+
+
+def test_objects_that_share_a_hash_stay_apart():
+    items = np.array([-1, -2, 0, "", -1.0, 2**61 - 1, False, -2] * 50, object)
+    words, positions = distinct.factorize_objects(items)
+    assert words == [-1, -2, 0, "", 2**61 - 1]
+    assert positions.tolist() == [0, 1, 2, 3, 0, 4, 2, 1] * 50
 
 
 @pytest.mark.parametrize(

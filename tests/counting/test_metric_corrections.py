@@ -132,6 +132,36 @@ def test_minus_one_is_absent_in_a_multilabel_target():
         metrics.f1_score(truth + 1, pred + 1, average="micro")
 
 
+@pytest.mark.parametrize(
+    ("truth", "pred"),
+    [
+        (np.array([2**63 - 1, -1, 5]), np.array([2**63, 2**64 - 1, 5], np.uint64)),
+        (np.array([0, 1, 2], np.uint8).view(bool), np.array([1, 1, 0], np.uint8).view(bool)),
+        (np.array([0, 1, 2], np.uint8).view(bool), np.array([2, 1, 2], ">i2")),
+        (np.array(["a", "b ", "c"], ">U2"), np.array(["A", "b", "c"], "U9")),
+    ],
+)
+def test_accuracy_compares_labels_exactly(truth, pred):
+    for n_copies in 1, 500_000:
+        pair = np.tile(truth, n_copies), np.tile(pred, n_copies)
+        assert metrics.accuracy_score(*pair, normalize=False) == n_copies
+        assert metrics.zero_one_loss(*pair) == 2 / 3
+
+
+@pytest.mark.parametrize("dtype", ["i8", "f4", "U4", "M8[D]"])
+def test_many_listed_labels_in_any_order(dtype):
+    truth, listed = np.arange(300).repeat(2), np.random.default_rng(0).permutation(400) - 50
+    pred = np.where(truth % 3, truth, truth + 1)
+    recall = metrics.recall_score(
+        truth.astype(dtype),
+        pred.astype(dtype),
+        labels=listed.astype(dtype),
+        average=None,
+        zero_division=0,
+    )
+    assert np.array_equal(recall, (listed >= 0) & (listed < 300) & (listed % 3 > 0))
+
+
 def test_stored_zeros_and_duplicates_in_a_sparse_target():
     truth = sparse.csr_array(([0, 1, 0, 1], [0, 1, 1, 0], [0, 3, 4]), shape=(2, 2))
     assert metrics.accuracy_score(truth, [[0, 1], [1, 0]]) == 1

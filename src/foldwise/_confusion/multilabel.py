@@ -47,7 +47,9 @@ class Indicators(NamedTuple):
         """The unweighted outcomes of each row, of shape (4, rows)."""
         n_rows, width = self.truth.shape
         parts = self._add_up(
-            lambda blocks: [multilabel.row_outcomes(*lists, width) for *lists, _ in blocks]
+            lambda blocks: [
+                multilabel.row_outcomes(truth, pred, width) for truth, pred, _ in blocks
+            ]
         )
         outcomes = np.empty((4, n_rows), np.int64)
         np.concatenate(parts, axis=1, out=outcomes[:TN])
@@ -82,7 +84,8 @@ class Indicators(NamedTuple):
         row_items = 4 + max(_n_stored(self.truth), _n_stored(self.pred)) // n_rows
         step = 1 + GRAIN // 2 // row_items
         grain = max(step, 4 * width // row_items)
-        return reduce_chunks(lambda start, stop: count(blocks(start, stop)), add, n_rows, grain)
+        total: T = reduce_chunks(lambda a, b: count(blocks(a, b)), add, n_rows, grain)
+        return total
 
 
 def _n_stored(matrix: Any) -> int:

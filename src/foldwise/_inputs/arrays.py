@@ -104,6 +104,8 @@ def as_array_with_gaps(obj: Any, name: str) -> Array:
 
 def only_column(obj: Any) -> Any:
     """The values of a series or of a one-column data frame; anything else unchanged."""
+    if type(obj) is np.ndarray:
+        return obj
     if is_instance(obj, "pandas", "Series", "Index"):
         return obj.values if isinstance(obj.dtype, np.dtype) else obj.array
     if is_instance(obj, "pandas", "DataFrame"):

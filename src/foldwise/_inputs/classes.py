@@ -10,6 +10,7 @@ import numpy as np
 from foldwise._inputs.arrays import Array, exact_array, is_instance
 from foldwise._inputs.labels import as_labels
 
+_FEW_CLASSES = 100  # Python finds a label among so few sooner than NumPy starts.
 _FAMILIES = {"U": "string", "S": "bytes", "M": "date", "m": "duration"}
 _OBJECT_FAMILIES = (str, "string"), (Number, "number"), (date, "date"), (timedelta, "duration")
 
@@ -29,6 +30,8 @@ def check_comparable(vectors: Sequence[Array], names: str) -> None:
 
 def joined(vectors: Sequence[Array], names: str) -> Array:
     """The vectors end to end, in a dtype that changes no label."""
+    if {vector.dtype.kind for vector in vectors} == {"U"}:
+        return np.concatenate(vectors)
     vectors = _with_one_kind_of_time([vector for vector in vectors if vector.size] or vectors[:1])
     kinds = {vector.dtype.kind for vector in vectors}
     if len(kinds) > 1:
@@ -49,6 +52,10 @@ def positions_in(classes: Array, wanted: Array, names: str) -> Array:
         classes, wanted = _with_one_kind_of_time([classes, wanted])
     if classes.dtype.kind == wanted.dtype.kind and classes.dtype.kind in "mM":
         classes, wanted = np.split(joined([classes, wanted], names), [len(classes)])
+    if classes.dtype.kind == wanted.dtype.kind != "O" and len(classes) > _FEW_CLASSES:
+        order = classes.argsort(kind="stable")
+        found = order[classes.searchsorted(wanted, "right", order) - 1]
+        return np.where(classes[found] == wanted, found, -1)
     positions = {label: position for position, label in enumerate(classes.tolist())}
     return np.array([positions.get(label, -1) for label in wanted.tolist()], np.intp)
 
@@ -59,7 +66,7 @@ def position_of(classes: Array, label: Any) -> int:
         time = np.array(label, classes.dtype.kind) if isinstance(label, str) else _as_time(label)
         return -1 if np.ndim(time) else int(next(iter(np.flatnonzero(classes == time)), -1))
     label = label.item() if isinstance(label, np.generic) else label
-    if len(classes) < 100 or classes.dtype.kind == "O":
+    if len(classes) <= _FEW_CLASSES or classes.dtype.kind == "O":
         listed = classes.tolist()
         return int(listed.index(label)) if label in listed else -1
     # NumPy narrows down the search, but it may round before it compares.

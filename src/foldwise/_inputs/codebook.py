@@ -14,8 +14,8 @@ from foldwise._inputs.arrays import Array, is_sparse, only_column
 from foldwise._inputs.classes import check_comparable, joined
 from foldwise._inputs.encoding import MAX_KEY, encode, out_of_range, sort_words, tally
 from foldwise._inputs.labels import GRAIN, Labels, read_column
+from foldwise._kernels import distinct, scan
 from foldwise._kernels import encode as kernel
-from foldwise._kernels import scan
 from foldwise._threads import reduce_chunks
 
 _SAMPLE_ROWS = 256
@@ -110,7 +110,7 @@ def _of_known(columns: Sequence[Labels], known: Array) -> Codebook:
             [known, column.block(start, stop)], dtype=known.dtype, casting="unsafe"
         )
         codes = np.empty(len(keys), np.int32)
-        kernel.factorize(keys, codes)
+        distinct.factorize(keys, codes)
         return codes[len(known) :]
 
     readers = [partial(read, column) for column in columns]
@@ -127,8 +127,9 @@ def _of_words(columns: Sequence[Labels], spare: int, limit: int) -> Codebook:
     if tight:
         columns = [_with_used_words(column) for column in columns]
     word_lists = [column.words for column in columns if column.words is not None]
-    names = " and ".join(column.name for column in columns)
-    check_comparable(word_lists, names)
+    names = " and ".join([column.name for column in columns])
+    if tight:  # Otherwise their dtypes tell the kinds of label apart.
+        check_comparable(word_lists, names)
     classes, positions = sort_words(joined(word_lists, names), names)
     _check_limit(len(classes), limit)
 
@@ -151,7 +152,7 @@ def _with_used_words(column: Labels) -> Labels:
 def _distinct(column: Labels, key_type: type, limit: int) -> Array:
     def in_chunk(start: int, stop: int) -> list[Array]:
         keys: Array = column.block(start, stop).astype(key_type, copy=False)
-        first_rows = kernel.factorize(keys, np.empty(len(keys), np.int32))
+        first_rows = distinct.factorize(keys, np.empty(len(keys), np.int32))
         _check_limit(len(first_rows), limit)
         return [keys[first_rows]]
 

@@ -116,7 +116,7 @@ def as_labels(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
 
 def read_column(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
     """As `as_labels`, but the words may be anything that can be told apart."""
-    if type(obj) is np.ndarray or type(obj := only_column(obj)) is np.ndarray:
+    if type(obj := only_column(obj)) is np.ndarray:
         array = obj
     elif encoded := words.from_dictionary(obj):
         return Labels(name, encoded[1], encoded[0])

@@ -14,10 +14,10 @@ from foldwise._inputs.arrays import (
     is_instance,
     is_missing,
 )
-from foldwise._kernels import encode
-from foldwise._threads import for_chunks
+from foldwise._kernels import distinct, encode
+from foldwise._threads import for_chunks, thread_count
 
-_GRAIN = 100_000
+_LEAST_GRAIN, _MOST_GRAIN = 100_000, 2**22
 # Below these numbers of rows, setting up a query costs more than making Python strings.
 _POLARS_QUERY_ROWS = 2_000
 _ARROW_QUERY_ROWS = 400
@@ -39,7 +39,7 @@ def from_dictionary(column: Any) -> tuple[Array, Array] | None:
 def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> tuple[Array, Array]:
     """The words and positions of a vector of objects. Equal objects are one word."""
     try:
-        words, positions = encode.factorize_objects(items)
+        words, positions = distinct.factorize_objects(items)
     except TypeError as error:
         raise ValueError(
             f"{name} holds something that is not a label ({error}). Sequence of sequences are no "
@@ -47,7 +47,7 @@ def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> tuple[Arr
         ) from error
     if spell_out_mixed and len({isinstance(w, str) for w in words if not is_missing(w)}) > 1:
         spelled = (item if is_missing(item) else str(item) for item in items)
-        words, positions = encode.factorize_objects(np.fromiter(spelled, object))
+        words, positions = distinct.factorize_objects(np.fromiter(spelled, object))
     return exact_array(words), positions
 
 
@@ -58,15 +58,19 @@ def from_fixed_width(items: Array) -> tuple[Array, Array]:
 
 def _by_bytes(items: Array) -> tuple[Array, Array]:
     positions = np.empty(len(items), np.int32)
-    return items[encode.factorize(items, positions)], positions
+    return items[distinct.factorize(items, positions)], positions
 
 
 def _number_in_chunks(
     number: Callable[[int, int], tuple[Array, Array]], n_rows: int
 ) -> tuple[Array, Array]:
     """Let each chunk find its own words, and then translate its positions to the joint list."""
+    if n_rows < 2 * _LEAST_GRAIN:
+        return number(0, n_rows)
     found: dict[int, tuple[Array, Array]] = {}
-    for_chunks(lambda start, stop: found.update({start: number(start, stop)}), n_rows, _GRAIN)
+    # Each chunk may list every word again, so there is about one for each thread.
+    grain = min(max(n_rows // (2 * thread_count() - 1), _LEAST_GRAIN), _MOST_GRAIN)
+    for_chunks(lambda start, stop: found.update({start: number(start, stop)}), n_rows, grain)
     if len(found) == 1:
         return found[0]
 
@@ -83,7 +87,7 @@ def _number_in_chunks(
     def translate(start: int, stop: int) -> None:
         encode.recode(clean(found[start][1]), 0, tables[start], positions[start:stop])
 
-    for_chunks(translate, n_rows, _GRAIN)
+    for_chunks(translate, n_rows, grain)
     return words, positions
 
 
@@ -117,15 +121,15 @@ def _from_polars(column: Any) -> tuple[Array, Array] | None:
 
     def number(start: int, stop: int) -> tuple[Array, Array]:
         # The first rows usually hold every word, and searching them all doubles the cost.
-        chunk = column[start:stop]
-        for rows in (chunk[:_POLARS_QUERY_ROWS], chunk):
+        chunk = column.slice(start, stop - start)
+        for rows in (chunk.slice(0, _POLARS_QUERY_ROWS), chunk):
             encoded = chunk.cast(pl.Enum(rows.unique().cast(pl.String)), strict=False)
             if not encoded.has_nulls():
                 break
         return unpack(encoded)
 
     def unpack(encoded: Any) -> tuple[Array, Array]:
-        return _plain(encoded.dtype.categories), encoded.to_physical().to_numpy()
+        return exact_array(encoded.dtype.categories.to_list()), encoded.to_physical().to_numpy()
 
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum) or column.has_nulls():
         return None

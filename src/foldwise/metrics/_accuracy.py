@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._confusion import scores
+from foldwise._confusion.counting import count_matches
 from foldwise._confusion.formulas import FN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
@@ -63,11 +64,16 @@ def balanced_accuracy_score(
 
 
 def _outcomes(y_true: Any, y_pred: Any, sample_weight: Any, whole_rows: bool = True) -> Array:
+    if sample_weight is None and (matches := count_matches(y_true, y_pred)):
+        return _as_one_class(*matches)
     counted = outcomes_or_indicators(y_true, y_pred, sample_weight, by_equality=True)
     if isinstance(counted, Indicators):
-        right, wrong = counted.right_and_wrong(whole_rows).tolist()
-        return np.array([[right], [wrong], [0], [0]])
+        return _as_one_class(*counted.right_and_wrong(whole_rows).tolist())
     return counted.counts
+
+
+def _as_one_class(right: float, wrong: float) -> Array:
+    return np.array([[right], [wrong], [0], [0]])
 
 
 def _share(value: float) -> float:
