@@ -139,13 +139,13 @@ cdef inline bint same_long_item(const char* left, const char* right, size_t size
 
 cdef Py_ssize_t number_items(
     Table table, const char* items, Py_ssize_t n_rows, size_t size, int32_t* codes,
-    int32_t* first_rows,
+    int32_t* first_rows, Py_ssize_t limit,
 ) except -1 nogil:
     cdef uint64_t hashes[BATCH]
     cdef Py_ssize_t start = 0, n, i, row, n_codes = 0
     cdef Slots slots
     cdef Slot* slot
-    while start < n_rows:
+    while start < n_rows and n_codes <= limit:
         table.make_room(n_codes)
         slots, n = table.slots, min(<Py_ssize_t>BATCH, n_rows - start)
         hash_items(items + start * size, n, size, hashes)
@@ -170,8 +170,11 @@ cdef Py_ssize_t number_items(
     return n_codes
 
 
-def factorize(cnp.ndarray items not None, cnp.ndarray out not None):
-    """Number fixed-width items by their bytes. Gives the first row of each."""
+def factorize(cnp.ndarray items not None, cnp.ndarray out not None, Py_ssize_t limit=MAX_KEY):
+    """Number fixed-width items by their bytes, and give the first row of each.
+
+    It stops early once it has found more than `limit`.
+    """
     cdef cnp.npy_intp n_codes, n = cnp.PyArray_SIZE(items), size = cnp.PyArray_ITEMSIZE(items)
     cdef int32_t* codes = <int32_t*>writable(out, INT32, n)
     if not cnp.PyArray_IS_C_CONTIGUOUS(items) or size == 0 or n > MAX_KEY:
@@ -179,7 +182,7 @@ def factorize(cnp.ndarray items not None, cnp.ndarray out not None):
     cdef cnp.ndarray first_rows = cnp.PyArray_EMPTY(1, &n, cnp.NPY_INT32, 0)
     cdef Table table = Table()
     with nogil:
-        n_codes = number_items(table, items.data, n, size, codes, <int32_t*>first_rows.data)
+        n_codes = number_items(table, items.data, n, size, codes, <int32_t*>first_rows.data, limit)
     return first_rows[:n_codes]
 
 

@@ -152,7 +152,7 @@ def _with_used_words(column: Labels) -> Labels:
 def _distinct(column: Labels, key_type: type, limit: int) -> Array:
     def in_chunk(start: int, stop: int) -> list[Array]:
         keys: Array = column.block(start, stop).astype(key_type, copy=False)
-        first_rows = distinct.factorize(keys, np.empty(len(keys), np.int32))
+        first_rows = distinct.factorize(keys, np.empty(len(keys), np.int32), limit)
         _check_limit(len(first_rows), limit)
         return [keys[first_rows]]
 
