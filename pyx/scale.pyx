@@ -48,6 +48,16 @@ cdef struct Stencil:
     double end[PADDED_TILE]
     double grow[PADDED_TILE]
 
+# A band of one column needs no stencil.
+ctypedef fused maps_t:
+    Map
+    Stencil
+
+# The steps that a band's maps need.
+cdef struct Steps:
+    bint places  # Else each value is its own place.
+    bint stretches
+
 cdef struct Job:
     Grid source
     Grid target
@@ -232,35 +242,48 @@ cdef inline uint64_t infinity_flag(double value) noexcept nogil:
     return (bits ^ (<uint64_t>0x7FF << 52)) - 1
 
 
-cdef inline double stretched(double place, const Stencil* maps, Py_ssize_t j) noexcept nogil:
+cdef inline Map map_at(const maps_t* maps, Py_ssize_t j) noexcept nogil:
+    if maps_t is Map:
+        return maps[0]
+    else:
+        return Map(
+            maps.shrink[j], maps.start[j], maps.tail[j], maps.width[j],
+            maps.gain[j], maps.base[j], maps.end[j], maps.grow[j],
+        )
+
+
+cdef inline double stretched(double place, Map map) noexcept nogil:
     # Only 1 needs setting: a place below it cannot round past the end.
-    cdef double end = maps.end[j], inside = place * maps.gain[j] + maps.base[j]
-    return (end if place == 1 else inside) * maps.grow[j]
+    cdef double inside = place * map.gain + map.base
+    return (map.end if place == 1 else inside) * map.grow
 
 
 cdef inline bint map_tile(
-    const double* heads, const double* tails, const Stencil* maps, bint stretches, Py_ssize_t n,
+    const double* heads, const double* tails, const maps_t* maps, Steps steps, Py_ssize_t n,
     double* out,
 ) noexcept nogil:
     """Map each value by its place in its interval, from 0 to 1. Says whether one was infinite."""
     cdef Py_ssize_t j
     cdef uint64_t flags = 0
-    cdef double offset
+    cdef Map map
     if tails != NULL:
         for j in range(n):
-            flags |= infinity_flag(heads[j])
-            offset = (heads[j] * maps.shrink[j] - maps.start[j]) + (tails[j] - maps.tail[j])
-            out[j] = offset / maps.width[j]
-        for j in range(n if stretches else 0):
-            out[j] = stretched(out[j], maps, j)
-    elif stretches:
+            flags, map = flags | infinity_flag(heads[j]), map_at(maps, j)
+            out[j] = ((heads[j] * map.shrink - map.start) + (tails[j] - map.tail)) / map.width
+        for j in range(n if steps.stretches else 0):
+            out[j] = stretched(out[j], map_at(maps, j))
+    elif not steps.stretches:
         for j in range(n):
-            flags |= infinity_flag(heads[j])
-            out[j] = stretched((heads[j] - maps.start[j]) / maps.width[j], maps, j)
+            flags, map = flags | infinity_flag(heads[j]), map_at(maps, j)
+            out[j] = (heads[j] - map.start) / map.width
+    elif steps.places:
+        for j in range(n):
+            flags, map = flags | infinity_flag(heads[j]), map_at(maps, j)
+            out[j] = stretched((heads[j] - map.start) / map.width, map)
     else:
         for j in range(n):
             flags |= infinity_flag(heads[j])
-            out[j] = (heads[j] - maps.start[j]) / maps.width[j]
+            out[j] = stretched(heads[j], map_at(maps, j))
     return flags >> 63
 
 
@@ -274,12 +297,14 @@ cdef inline void clip(double* values, Py_ssize_t n, double floor, double ceiling
 
 cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
     cdef Stencil stencil
+    cdef Map only = maps[0]
+    cdef Steps steps = Steps(False, False)
     cdef double heads[TILE]
     cdef double spare[TILE]
     cdef Py_ssize_t i, j, n = job.source.n_columns, first = 0, n_rows
     # Each entry of the stencil should be used several times.
-    cdef Py_ssize_t height = min(TILE // n, job.target.n_rows // 4 + 1)
-    cdef bint large = job.source.is_exact, stretches = False, infinite = False
+    cdef Py_ssize_t height = TILE if n == 1 else min(TILE // n, job.target.n_rows // 4 + 1)
+    cdef bint large = job.source.is_exact, infinite = False
     cdef bint wide_integers = job.source.kind == INT64 or job.source.kind == UINT64
     if job.rows != NULL and n >= LONG_ROW:
         height = 1
@@ -288,13 +313,14 @@ cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
     for j in range(n):
         large |= maps[j].shrink != 1 or maps[j].tail != 0
         large |= wide_integers and fabs(maps[j].start) + fabs(maps[j].width) >= 2.0**52
-        stretches |= maps[j].gain != 1 or maps[j].base != 0 or maps[j].grow != 1
-    for j in range(n):
+        steps.places |= maps[j].start != 0 or maps[j].width != 1
+        steps.stretches |= maps[j].gain != 1 or maps[j].base != 0 or maps[j].grow != 1
+    for j in range(n if n > 1 else 0):
         for i in range(height):
             stencil.start[i * n + j], stencil.width[i * n + j] = maps[j].start, maps[j].width
         for i in range(height if large else 0):
             stencil.shrink[i * n + j], stencil.tail[i * n + j] = maps[j].shrink, maps[j].tail
-        for i in range(height if stretches else 0):
+        for i in range(height if steps.stretches else 0):
             stencil.gain[i * n + j], stencil.base[i * n + j] = maps[j].gain, maps[j].base
             stencil.end[i * n + j], stencil.grow[i * n + j] = maps[j].end, maps[j].grow
 
@@ -318,7 +344,10 @@ cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
             load_any(job, first, n_rows, heads, tails)
         else:
             values = <const double*>next_row(job, first)
-        infinite |= map_tile(values, tails, &stencil, stretches, n_rows * n, results)
+        if n == 1:
+            infinite |= map_tile(values, tails, &only, steps, n_rows, results)
+        else:
+            infinite |= map_tile(values, tails, &stencil, steps, n_rows * n, results)
         if job.clips:
             clip(results, n_rows * n, job.floor, job.ceiling)
         if job.target.kind == FLOAT32:
