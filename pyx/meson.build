@@ -22,6 +22,7 @@ kernels = {
   'shuffle': true,
 
   # Scaling
+  'arrow': true,
   'cells': false,
   'ranges': true,
   'scale': true,

@@ -62,7 +62,7 @@ def inputs(n_rows):
     values = rng.uniform(0, 100, (n_rows, min(8, MOST_CELLS // n_rows)))
     yield from arrays(values)
     yield from frames(values)
-    for width in 100, 3000:
+    for width in 100, 700, 3000:
         if n_rows * width <= MOST_CELLS:
             wide = rng.uniform(0, 100, (n_rows, width))
             yield f"{width} columns", wide

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
 from foldwise._inputs.arrays import Array, is_array_like, is_sparse
 from foldwise._inputs.caller import warn
-from foldwise._inputs.frames import text_names
+from foldwise._inputs.frames import has_distinct_text_names, text_names
 from foldwise._inputs.tables import FLOAT_DTYPES, Table, as_table
 from foldwise._scaling import fitted
 from foldwise._scaling.bounds import finite_bounds, first_empty
@@ -214,7 +214,7 @@ def _check_names(scaler: Any, X: Any, reset: bool) -> None:
     if known is None and type(X) in _NAMELESS:
         return
     if names := text_names(X):
-        if reset and len(set(names)) == len(names):
+        if reset and (has_distinct_text_names(X) or len(set(names)) == len(names)):
             scaler.feature_names_in_ = np.array(names, object)
             return
         if not reset and known is not None and np.asarray(known).tolist() == list(names):

@@ -1,65 +1,74 @@
-"""The columns of pandas, polars and Arrow tables, viewed in place or converted piece by piece."""
+"""A pandas, polars or Arrow table as matrices from left to right.
+
+Visiting a column costs as much as copying tens of thousands of cells. So tall columns are viewed
+one by one, and shorter ones are copied in bands.
+"""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import pairwise
+from math import ceil, prod
+from threading import Lock
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array, is_instance
-from foldwise._inputs.numbers import has_large, readable_block, with_gaps
+from foldwise._inputs.columns import (
+    Column,
+    arrow_column,
+    number_dtype,
+    pandas_column,
+    polars_column,
+)
+from foldwise._inputs.numbers import as_pairs, readable_block, rounded_columns
+from foldwise._kernels import arrow
 
-# In a frame this small, visiting each column costs more than copying them all.
-_FEW_ROWS, _FEW_CELLS = 1 << 14, 1 << 20
+_TALL_ROWS = 1 << 16
+_SHORT_ROWS = 1 << 11  # Picking out such columns costs their library more than copying them.
+_LIBRARY_BAND_CELLS = 3 << 20  # A larger copy would get fresh pages from the system each time.
+_EXPORTED_BAND_CELLS = 1 << 19
+_POLARS_NULL_ROWS = 500  # From here on, exporting a column costs less than polars' way with nulls.
 
-_NUMBERS_BY_NAME: dict[str, np.dtype[Any]] = {
-    **{dtype.name: dtype for dtype in map(np.dtype, "?bBhHiIlLqQefd")},
-    "boolean": np.dtype(bool),
-    "float": np.dtype("f4"),
-    "double": np.dtype("f8"),
-}
+Dtypes = set[np.dtype[Any]]
+# From `(first, stop)` to a copy of those columns, and the positions in it that may not be exact.
+Copier = Callable[[int, int], tuple[Array, list[int]]]
+ColumnAt = Callable[[int], Array | Column]
 
 
-class Column:
-    """A column that NumPy cannot view, because it has nulls, chunks or an encoding."""
+class Band(NamedTuple):
+    """Neighbouring columns of numbers, which are copied together when they are read."""
 
-    def __init__(self, cells: Any, dtype: np.dtype[Any] | None) -> None:
-        self._cells = cells
-        self.dtype = np.asarray(cells[:0]).dtype if dtype is None else dtype
-        self.shape = (len(cells), 1)
+    copy: Copier
+    column_at: ColumnAt
+    first: int
+    shape: tuple[int, int]
+    dtype: np.dtype[Any] = np.dtype(np.float64)
 
     def read(self, rows: slice) -> Array:
-        """These rows as a one-column block for the kernels."""
-        is_whole = rows.indices(self.shape[0])[:2] == (0, self.shape[0])
-        cells = self._cells if is_whole else self._cells[rows]
-        values = self._with_nan_for_null(cells)
-        if values.ndim != 1:
-            raise ValueError("its cells are sequences")
-        values = values[:, np.newaxis]
-        if _was_rounded(values, [self.dtype]):
-            return with_gaps(np.asarray(_drop_nulls(cells)), np.isnan(values))
-        return readable_block(values)
+        """These rows as a block for the kernels."""
+        matrix, inexact = self.copy(self.first, self.first + self.shape[1])
+        if inexact:
+            matrix = as_pairs(matrix)
+        for j in inexact:
+            column = self.column_at(self.first + j)
+            block = column.read(slice(None)) if isinstance(column, Column) else column
+            matrix[:, j : j + 1] = as_pairs(readable_block(block))
+        return readable_block(matrix[rows])
 
-    def _with_nan_for_null(self, cells: Any) -> Array:
-        if is_instance(cells, "pandas.api.extensions", "ExtensionArray"):
-            if self.dtype.kind in "biuf" and cells.isna().any():
-                cells = cells.to_numpy(float, na_value=np.nan)
-            elif self.dtype.kind == "O":
-                cells = cells.to_numpy(object, na_value=np.nan)
-        elif is_instance(cells, "polars", "Series"):
-            if self.dtype.kind in "biuf" and cells.has_nulls():  # Quicker than its own way.
-                cells = cells.cast(float).set(cells.is_null(), np.nan)
-        elif is_instance(cells.type, "pyarrow", "DictionaryType"):
-            cells = cells.cast(cells.type.value_type)  # NumPy would be given a value for a null.
-        return np.asarray(cells)
+    def columns(self) -> list[Array | Column]:
+        return [self.column_at(self.first + j) for j in range(self.shape[1])]
+
+
+Part: TypeAlias = Array | Column | Band
 
 
 class Frame(NamedTuple):
-    """A frame's columns as matrices from left to right, and the dtypes that they had."""
+    """A frame's columns, and the dtypes that they had."""
 
-    parts: list[Array | Column]
-    dtypes: set[np.dtype[Any]]
+    parts: list[Part]
+    dtypes: Dtypes
     held_as: np.dtype[Any] | None = None  # The common dtype of NumPy's own columns.
+    is_copy: bool = False  # The one part was made for us, and shares no memory with the frame.
 
 
 def split_frame(frame: Any) -> Frame | None:
@@ -67,8 +76,7 @@ def split_frame(frame: Any) -> Frame | None:
     if is_instance(frame, "pandas", "DataFrame"):
         return _split_pandas(frame)
     if is_instance(frame, "polars", "DataFrame"):
-        copied = _copy_if_small(frame, set(map(type, frame.dtypes)), frame.to_numpy)
-        return copied or _by_column(map(_polars_column, frame.get_columns()))
+        return _split_polars(frame)
     if is_instance(frame, "pyarrow", "Table", "RecordBatch"):
         return _split_arrow(frame)
     return None
@@ -87,50 +95,70 @@ def column_names(source: Any) -> list[Any] | None:
 
 def text_names(source: Any) -> tuple[str, ...] | None:
     """A data frame's column names, if they are all strings."""
-    names = column_names(source) or []
-    return tuple(names) if set(map(type, names)) == {str} else None
+    names = column_names(source)
+    if names and (has_distinct_text_names(source) or set(map(type, names)) == {str}):
+        return tuple(names)
+    return None
 
 
-@lru_cache(maxsize=64, typed=True)
-def _number_dtype(column_type: Any) -> np.dtype[Any] | None:
-    """NumPy's counterpart of a library's plain number type."""
-    return _NUMBERS_BY_NAME.get(str(column_type).lower().removesuffix("[pyarrow]"))
+def has_distinct_text_names(source: Any) -> bool:
+    """Whether its library allows no others, so that thousands of names need no check."""
+    return is_instance(source, "polars", "DataFrame")
 
 
-def _was_rounded(values: Array, dtypes: Iterable[np.dtype[Any]]) -> bool:
-    had_long_integers = any(dtype.kind in "iu" and dtype.itemsize == 8 for dtype in dtypes)
-    return had_long_integers and values.dtype.kind == "f" and has_large(values)
+def _dtypes_to_copy(frame: Any, types: set[Any]) -> Dtypes:
+    """The dtypes of a frame that is read in bands, and none for any other."""
+    dtypes = [dtype for dtype in map(number_dtype, types) if dtype is not None]
+    return set(dtypes) if len(dtypes) == len(types) and 0 < len(frame) <= _TALL_ROWS else set()
 
 
-def _copy_if_small(frame: Any, types: set[Any], copy: Callable[[], Array]) -> Frame | None:
+def _n_library_bands(frame: Any) -> int:
+    return 1 if len(frame) <= _SHORT_ROWS else ceil(prod(frame.shape) / _LIBRARY_BAND_CELLS)
+
+
+def _exported(frame: Any, dtypes: Dtypes, column_at: ColumnAt) -> Frame:
+    n_bands = ceil(prod(frame.shape) / _EXPORTED_BAND_CELLS)
+    return _in_bands(frame, dtypes, n_bands, arrow.Export(frame).read, column_at)
+
+
+def _in_bands(frame: Any, dtypes: Dtypes, n_bands: int, copy: Copier, column_at: ColumnAt) -> Frame:
     n_rows, n_columns = frame.shape
-    if n_rows > _FEW_ROWS or not 0 < n_rows * n_columns <= _FEW_CELLS:
-        return None
-    # The libraries disagree on what uint64 and a signed type have in common.
-    dtypes = [dtype for dtype in map(_number_dtype, types) if dtype is not None]
-    if len(dtypes) < len(types) or (len(dtypes) > 1 and np.dtype(np.uint64) in dtypes):
-        return None
-    matrix = copy()
-    return None if _was_rounded(matrix, dtypes) else Frame([matrix], set(dtypes))
+    if n_bands == 1:
+        matrix, inexact = copy(0, n_columns)
+        if not inexact:
+            return Frame([matrix], dtypes, None, matrix.flags.writeable)
+    edges = [n_columns * band // n_bands for band in range(n_bands + 1)]
+    return Frame([Band(copy, column_at, a, (n_rows, b - a)) for a, b in pairwise(edges)], dtypes)
 
 
 def _by_column(columns: Iterable[Array | Column]) -> Frame:
-    parts = [part if isinstance(part, Column) else part[:, np.newaxis] for part in columns]
+    parts: list[Part] = list(columns)
     return Frame(parts, {part.dtype for part in parts})
 
 
 def _split_pandas(frame: Any) -> Frame:
+    def copy(first: int, stop: int) -> tuple[Array, list[int]]:
+        with copying:  # Two threads in pandas would only fight for the interpreter lock.
+            band = frame if stop - first == frame.shape[1] else frame.iloc[:, first:stop]
+            if common is None:
+                matrix = band.to_numpy(float, copy=True, na_value=np.nan)
+            else:
+                matrix = band.to_numpy(common, copy=True)
+        return matrix, rounded_columns(matrix, dtypes)
+
+    copying = Lock()
     types = set(frame.dtypes.tolist())
-    if types and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in types):
-        common = np.result_type(*types)
-        whole = _copy_if_small(frame, types, lambda: frame.to_numpy(common))
-        if not whole and len(types) == 1 and _is_one_matrix(frame):
-            whole = Frame([frame.to_numpy()], types)
+    is_numpy = types and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in types)
+    common = np.result_type(*types) if is_numpy else None
+    n_bands = _n_library_bands(frame)
+    is_small = len(frame) <= _TALL_ROWS and n_bands == 1
+    if is_numpy and len(types) == 1 and (is_small or _is_one_matrix(frame)):
+        return Frame([frame.to_numpy()], types, common)
+    if dtypes := _dtypes_to_copy(frame, types):
+        split = _in_bands(frame, dtypes, n_bands, copy, lambda j: pandas_column(frame.iloc[:, j]))
     else:
-        common = None
-        whole = _copy_if_small(frame, types, lambda: frame.to_numpy(float, na_value=np.nan))
-    split = whole or _by_column(_pandas_column(column) for _, column in frame.items())
-    return Frame(split.parts, split.dtypes, common)
+        split = _by_column(pandas_column(column) for _, column in frame.items())
+    return Frame(split.parts, split.dtypes, common, split.is_copy)
 
 
 def _is_one_matrix(frame: Any) -> bool:
@@ -139,41 +167,34 @@ def _is_one_matrix(frame: Any) -> bool:
     return bool(np.may_share_memory(row.to_numpy(), row.to_numpy()))
 
 
-def _pandas_column(column: Any) -> Array | Column:
-    if column.dtype == object:  # It may hold pandas.NA.
-        return Column(column.array, None)
-    values = column.values  # Dates with a time zone come as NumPy's, in UTC.
-    return values if isinstance(values, np.ndarray) else Column(values, _number_dtype(values.dtype))
+def _split_polars(frame: Any) -> Frame:
+    def copy_whole(first: int, stop: int) -> tuple[Array, list[int]]:
+        matrix = frame.to_numpy()  # A view would come read-only.
+        return matrix, rounded_columns(matrix, dtypes)
+
+    def column_at(position: int) -> Array | Column:
+        return polars_column(frame.to_series(position))
+
+    if not (dtypes := _dtypes_to_copy(frame, set(map(type, frame.dtypes)))):
+        return _by_column(map(polars_column, frame.get_columns()))
+    if _suits_to_numpy(frame, dtypes):
+        return _in_bands(frame, dtypes, 1, copy_whole, column_at)
+    return _exported(frame.clone(), dtypes, column_at)  # Exporting rechunks a frame in place.
 
 
-def _polars_column(column: Any) -> Array | Column:
-    dtype = _number_dtype(column.dtype)
-    if dtype is None and column.dtype.is_integer():  # NumPy has no 128-bit integers.
-        return np.array(column.to_list(), object)
-    if dtype is None or dtype.kind == "b" or column.n_chunks() > 1 or column.has_nulls():
-        return Column(column, dtype)
-    return np.asarray(column.to_numpy())
+def _suits_to_numpy(frame: Any, dtypes: Dtypes) -> bool:
+    """Whether polars copies the whole frame in less time than it takes to export it."""
+    n_rows, n_columns = frame.shape
+    # No NumPy type holds what polars makes of uint64 and a signed type.
+    if len(dtypes) > 1 and (n_rows > _SHORT_ROWS or np.dtype(np.uint64) in dtypes):
+        return False
+    if _n_library_bands(frame) > 1:
+        return False
+    sample = range(0, n_columns, 1 + n_columns // 8)
+    return n_rows < _POLARS_NULL_ROWS or not any(frame.to_series(j).has_nulls() for j in sample)
 
 
 def _split_arrow(frame: Any) -> Frame:
-    def copy() -> Array:
-        is_table = is_instance(frame, "pyarrow", "Table")
-        batch = frame.combine_chunks().to_batches()[0] if is_table else frame
-        return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False).to_numpy())
-
-    types = set(frame.schema.types)
-    copied = None if "bool" in map(str, types) else _copy_if_small(frame, types, copy)
-    return copied or _by_column(map(_arrow_column, frame.columns))
-
-
-def _arrow_column(column: Any) -> Array | Column:
-    dtype, chunks = _number_dtype(column.type), getattr(column, "chunks", [column])
-    if dtype is None or dtype.kind == "b" or len(chunks) != 1 or column.null_count:
-        return Column(column, dtype)
-    return np.asarray(chunks[0].to_numpy())
-
-
-def _drop_nulls(cells: Any) -> Any:
-    if is_instance(cells, "polars", "Series"):
-        return cells.drop_nulls()
-    return cells.dropna() if hasattr(cells, "dropna") else cells.drop_null()
+    if not (dtypes := _dtypes_to_copy(frame, set(frame.schema.types))):
+        return _by_column(map(arrow_column, frame.columns))
+    return _exported(frame, dtypes, lambda j: arrow_column(frame.column(j)))

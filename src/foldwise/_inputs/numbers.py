@@ -4,6 +4,7 @@ Those are matrices of `KERNEL_DTYPES`, with NaN for a missing value. Where that 
 integer, a third axis carries the nearest float64 and what it leaves out.
 """
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -43,14 +44,31 @@ def with_gaps(present: Array, missing: Any) -> Array:
     """A readable block with NaN where `missing` is true, and `present` in the other cells."""
     values = readable_block(present[:, np.newaxis])[:, 0]
     if values.dtype.kind in "iu" and has_large(values):
-        # Each part fits in 53 bits, so the error of their sum can be recovered.
-        lower = values & 2047
-        upper, lower = (values - lower).astype(np.float64), lower.astype(np.float64)
-        heads = upper + lower
-        values = np.column_stack([heads, lower - (heads - upper)])
+        values = as_pairs(values[:, np.newaxis])[:, 0]
     block = np.full(missing.shape + values.shape[1:], np.nan)
     block[~missing] = values
     return block
+
+
+def as_pairs(block: Array) -> Array:
+    """A readable block with the third axis."""
+    if block.ndim == 3:
+        return block
+    pairs = np.zeros((*block.shape, 2))
+    pairs[..., 0] = block
+    if block.dtype.kind in "iu" and block.itemsize == 8:
+        # Each part fits in 53 bits, so the error of their sum can be recovered.
+        lower = block & 2047
+        pairs[..., 1] = lower - (pairs[..., 0] - (block - lower))
+    return pairs
+
+
+def rounded_columns(matrix: Array, dtypes: Iterable[np.dtype[Any]]) -> list[int]:
+    """The columns that may have lost digits when `matrix` was made from columns of these dtypes."""
+    had_long_integers = any(dtype.kind in "iu" and dtype.itemsize == 8 for dtype in dtypes)
+    if not (had_long_integers and matrix.dtype.kind == "f" and has_large(matrix)):
+        return []
+    return [int(j) for j in np.flatnonzero(_is_large(matrix).any(axis=0))]
 
 
 def _is_large(values: Array) -> Any:

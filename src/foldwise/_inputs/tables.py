@@ -1,12 +1,13 @@
 """Any two-dimensional table of numbers, cut into tiles that the scaling kernels read."""
 
 from collections.abc import Callable
+from math import ceil, prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array, as_array_with_gaps, is_instance, is_sparse, row_count
-from foldwise._inputs.frames import Column, column_names, split_frame
+from foldwise._inputs.frames import Band, Part, column_names, split_frame
 from foldwise._inputs.numbers import KERNEL_DTYPES, has_large, is_readable, readable_block
 from foldwise._kernels import cells
 from foldwise._threads import for_chunks
@@ -23,7 +24,7 @@ _LEAST_SHARED_CELLS = 1 << 15  # Over smaller tiles, threads mostly wait for the
 class Tile(NamedTuple):
     """Some rows of the columns from `first` on, which `part` holds."""
 
-    part: Array | Column
+    part: Part
     first: int
     rows: slice
 
@@ -36,23 +37,26 @@ class Table:
     """A table that has not been copied: `parts` holds its columns, as matrices from left to right.
 
     `dtype` is the plainest for its values, and `float_dtype` the one that it is scaled to.
-    `matrix` is the whole table, if the kernels can read it as it stands.
+    `matrix` is the whole table, if the kernels can read it as it stands. If it `is_copy`,
+    it was made for this call alone, and the result may overwrite it.
     """
 
-    __slots__ = ("dtype", "float_dtype", "matrix", "name", "parts", "shape", "source")
+    __slots__ = ("dtype", "float_dtype", "is_copy", "matrix", "name", "parts", "shape", "source")
 
     def __init__(
         self,
         source: object,
         name: str,
-        parts: list[Array | Column],
+        parts: list[Part],
         shape: tuple[int, ...],
         dtype: np.dtype[Any],
         float_dtype: np.dtype[Any],
         matrix: Array | None,
+        is_copy: bool = False,
     ) -> None:
         self.source, self.name, self.parts, self.shape = source, name, parts, shape
         self.dtype, self.float_dtype, self.matrix = dtype, float_dtype, matrix
+        self.is_copy = is_copy
 
     def is_column_major(self) -> bool:
         return len(self.parts) != 1 or _is_column_major(self.parts[0])
@@ -70,38 +74,37 @@ class Table:
         for part in self.parts:
             n_cells = _tile_cells(part, copies)
             n_columns = part.shape[1]
-            width = max(n_cells // n_rows, 1 if _is_column_major(part) else _WIDEST_BAND)
-            step = max(n_cells // min(width, n_columns or 1), height)
+            width = n_columns
+            if isinstance(part, np.ndarray):
+                width = max(n_cells // n_rows, 1 if _is_column_major(part) else _WIDEST_BAND)
+                width = _evened(width, n_columns)
+            step = max(_evened(max(n_cells // width, 1), n_rows), height)
             for left in range(0, n_columns, width):
-                band = (
-                    part
-                    if isinstance(part, Column) or width >= n_columns
-                    else part[:, left : left + width]
-                )
+                band = part[:, left : left + width] if isinstance(part, np.ndarray) else part
                 for top in range(0, n_rows, step):
                     tiles.append(Tile(band, first + left, slice(top, top + step)))
             first += n_columns
-            effort += n_rows * n_columns * (TILE_CELLS // n_cells)
+            effort += n_rows * n_columns * max(TILE_CELLS // n_cells, 1)
 
         def run(start: int, stop: int) -> None:
             for tile in tiles[start:stop]:
                 work(tile)
 
-        if n_rows * first < len(tiles) * _LEAST_SHARED_CELLS:
+        if n_rows * first < max(len(tiles) * _LEAST_SHARED_CELLS, TILE_CELLS // 2):
             run(0, len(tiles))
         else:
             for_chunks(run, len(tiles), max(1, len(tiles) * TILE_CELLS // (2 * effort + 1)))
 
     def read(self, tile: Tile, rows: slice | Array) -> Array:
-        """These rows of the tile's columns, for the kernels. A `Column` takes only a slice."""
+        """These rows of the tile's columns, for the kernels. Only an array takes a list."""
         part = tile.part
         try:
-            if isinstance(part, Column):
+            if not isinstance(part, np.ndarray):
                 assert isinstance(rows, slice)
                 return part.read(rows)
             return readable_block(part[rows])
         except (TypeError, ValueError, OverflowError) as error:
-            if not isinstance(part, Column) and part.shape[1] > 1:
+            if isinstance(part, np.ndarray) and part.shape[1] > 1:
                 for j in range(part.shape[1]):  # Find the column that is to blame.
                     self.read(Tile(part[:, j : j + 1], tile.first + j, tile.rows), rows)
             kind = TypeError if isinstance(error, TypeError) else ValueError
@@ -134,16 +137,16 @@ def as_table(
     if isinstance(obj, Table):
         return obj
     if frame := split_frame(obj):
-        parts, dtypes, held_as = frame
+        parts, dtypes, held_as, is_copy = frame
     else:
         parts = [_as_matrix(obj, name, allow_vector)]
-        dtypes = {parts[0].dtype}
+        dtypes, is_copy = {parts[0].dtype}, False
         held_as = parts[0].dtype if isinstance(getattr(obj, "dtype", None), np.dtype) else None
     shape = (parts[0].shape[0] if parts else len(obj), sum(part.shape[1] for part in parts))
     float_dtype = held_as if held_as is not None and held_as in FLOAT_DTYPES else FLOAT64
     dtype = np.result_type(*map(_number_dtype, dtypes or {FLOAT64}))
     matrix: Any = parts[0] if len(parts) == 1 and is_readable(parts[0]) else None
-    table = Table(obj, name, parts, shape, dtype, float_dtype, matrix)
+    table = Table(obj, name, parts, shape, dtype, float_dtype, matrix, is_copy)
     kinds = {dtype.kind for dtype in dtypes}
     if not kinds.isdisjoint("cmM") and not (allow_times and kinds <= set("mM")):
         raise _not_real(table)
@@ -214,14 +217,21 @@ def _not_real(table: Table) -> Exception:
     )
 
 
-def _tile_cells(part: Array | Column, copies: bool) -> int:
-    if isinstance(part, Column):  # Its library can take 100 microseconds to start converting.
+def _evened(most: int, total: int) -> int:
+    """The length of equal pieces of `total`, as few as with the length `most`."""
+    return ceil(total / ceil(total / most)) if total else most
+
+
+def _tile_cells(part: Part, copies: bool) -> int:
+    if isinstance(part, Band):  # Reading any of its rows copies them all.
+        return prod(part.shape)
+    if not isinstance(part, np.ndarray):  # Its library can take 100 microseconds to start.
         return 4 * COPIED_TILE_CELLS
     return TILE_CELLS if is_readable(part) and not copies else COPIED_TILE_CELLS
 
 
-def _is_column_major(part: Array | Column) -> bool:
-    if isinstance(part, Column):
+def _is_column_major(part: Part) -> bool:
+    if not isinstance(part, np.ndarray):
         return True
     down, across = part.strides
     return 0 < abs(down) < abs(across)

@@ -15,7 +15,7 @@ _ROWS_PER_GROUP = 16  # In a tile, so that merging its bounds costs less than fi
 
 def find_bounds(table: Table, ids: Array | None = None, n_groups: int = 0) -> Array:
     """The bounds of each column, for each group if `ids` gives each row's. Infinities are kept."""
-    if table.matrix is not None and table.matrix.size <= TILE_CELLS:
+    if table.matrix is not None and table.matrix.size <= 2 * TILE_CELLS:
         return ranges.find(table.matrix, ids, n_groups)
     total, merging = ranges.empty(table.shape[1], n_groups), Lock()
 

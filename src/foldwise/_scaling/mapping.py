@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.frames import Column
-from foldwise._inputs.numbers import is_readable
+from foldwise._inputs.frames import Band
+from foldwise._inputs.numbers import has_large, is_readable
 from foldwise._inputs.tables import FLOAT_DTYPES, TILE_CELLS, Table, Tile, as_table
 from foldwise._kernels import ranges, scale
 from foldwise._scaling.bounds import finite_bounds, first_empty
@@ -41,16 +41,16 @@ def as_limits(feature_range: Any) -> Limits:
 def map_to_new(
     table: Table, plan: Array, clip: Limits | None = None, dtype: np.dtype[Any] | None = None
 ) -> Array:
-    """The mapped table, in a new array with the table's memory order."""
+    """The mapped table, in a new array with the table's memory order. A copy is used up."""
     if dtype is None:
         dtype = table.float_dtype
     matrix = table.matrix
     if matrix is not None and matrix.size <= TILE_CELLS and dtype.itemsize > 2:
-        out = np.empty_like(matrix, dtype)
+        out = matrix if table.is_copy and matrix.dtype == dtype else np.empty_like(matrix, dtype)
         if scale.apply(matrix, plan, out, clip):
-            finite_bounds(table)
+            _refuse_infinity(table)
         return out
-    return _map_tiles(table, plan, clip, _new_result(table, table.shape[0], dtype))
+    return _map_tiles(table, plan, clip, _result_for(table, dtype))
 
 
 def map_rows(table: Table, plan: Array, rows: Array) -> Array:
@@ -71,14 +71,12 @@ def map_into(table: Table, plan: Array, clip: Limits | None, out: Array) -> Arra
 
 def transposed(table: Table) -> Table:
     """The table with its rows as columns, in one part. Only a frame of several parts is copied."""
-    arrays = [part for part in table.parts if not isinstance(part, Column)]
-    if len(arrays) == len(table.parts) and (len(arrays) == 1 or table.dtype.kind in "iu"):
-        matrix = arrays[0] if len(arrays) == 1 else np.hstack(arrays)
-    else:
-        width = table.shape[1]
-        matrix = map_to_new(table, scale.linear_plan(np.ones(width), np.zeros(width)))
+    matrix = table.parts[0]
+    if len(table.parts) > 1 or not isinstance(matrix, np.ndarray):
+        matrix = _as_one_matrix(table)
     flipped = as_table(matrix.T, f"{table.name}.T", allow_times=True)
     flipped.float_dtype = table.float_dtype
+    flipped.is_copy = table.is_copy or matrix is not table.parts[0]
     flipped.source = table.source if isinstance(table.source, np.ndarray) else None
     return flipped
 
@@ -93,15 +91,17 @@ def map_by_own_bounds(table: Table, limits: Limits, out: Array | None) -> tuple[
         return out, first_empty(bounds)
 
     # The plan for many short columns can outgrow the table, so each band gets its own.
-    out = _new_result(table, table.shape[0], table.float_dtype)
+    out = _result_for(table, table.float_dtype)
 
     def fill(tile: Tile) -> None:
         block = table.read(tile, tile.rows)
         bounds = ranges.find(block)
-        if (column := first_empty(bounds)) is not None:
-            empty_columns.append(tile.first + column)
-        if _apply(block, scale.plan(bounds, noise, *limits), out[:, tile.columns], None, None):
+        has_infinity, n_empty = ranges.survey(bounds)
+        if has_infinity:
             finite_bounds(table)
+        if n_empty and (column := first_empty(bounds)) is not None:
+            empty_columns.append(tile.first + column)
+        _apply(block, scale.plan(bounds, noise, *limits), out[:, tile.columns], None, None)
 
     table.for_tiles(fill, len(out), copies=True, height=len(out))
     return out, min(empty_columns, default=None)
@@ -126,6 +126,27 @@ def check_out(out: object, table: Table, dtype: DTypeLike | None) -> None:
         raise ValueError("out is read-only.")
 
 
+def _as_one_matrix(table: Table) -> Array:
+    width = table.shape[1]
+    matrix = map_to_new(table, scale.linear_plan(np.ones(width), np.zeros(width)))
+    if table.dtype.kind not in "iu" or not has_large(matrix):
+        return matrix
+    bands = [part.columns() if isinstance(part, Band) else [part] for part in table.parts]
+    arrays = [part for band in bands for part in band if isinstance(part, np.ndarray)]
+    return np.hstack(arrays) if sum(array.shape[1] for array in arrays) == width else matrix
+
+
+def _result_for(table: Table, dtype: np.dtype[Any]) -> Array:
+    if table.is_copy and table.matrix is not None and table.matrix.dtype == dtype:
+        return table.matrix
+    return _new_result(table, table.shape[0], dtype)
+
+
+def _refuse_infinity(table: Table) -> None:
+    """Name the column that holds one. A copy may have been overwritten, so it is made again."""
+    finite_bounds(as_table(table.source, table.name) if table.is_copy else table)
+
+
 def _new_result(table: Table, n_rows: int, dtype: np.dtype[Any]) -> Array:
     return np.empty((n_rows, table.shape[1]), dtype, "F" if table.is_column_major() else "C")
 
@@ -136,8 +157,8 @@ def _can_stream(table: Table, out: Array) -> bool:
     if not out.flags.forc and (near < out.itemsize or (min(out.shape) > 1 and near * count > far)):
         return False
     for part in table.parts:
-        if isinstance(part, Column):  # Its memory cannot be inspected.
-            continue
+        if not isinstance(part, np.ndarray):  # Its memory cannot be inspected.
+            return False
         if np.may_share_memory(part, out):
             layouts = {(a.ctypes.data, a.shape, a.strides, a.itemsize) for a in (part, out)}
             return len(table.parts) == len(layouts) == 1
@@ -150,10 +171,10 @@ def _map_tiles(
     def fill(tile: Tile) -> None:
         block, picks = _read(table, tile, rows)
         if _apply(block, plan[tile.columns], out[tile.rows, tile.columns], clip, picks):
-            finite_bounds(table)
+            _refuse_infinity(table)
 
-    # A Column converts a run of rows, and scattered rows could span all of it in every tile.
-    whole_columns = rows is not None and any(isinstance(part, Column) for part in table.parts)
+    # A frame converts a run of rows, and scattered rows could span all of it in every tile.
+    whole_columns = rows is not None and not all(isinstance(p, np.ndarray) for p in table.parts)
     height = len(out) if whole_columns else 1
     table.for_tiles(fill, len(out), copies=not is_readable(out), height=height)
     return out
@@ -174,6 +195,6 @@ def _read(table: Table, tile: Tile, rows: Array | None) -> tuple[Array, Array | 
     """The tile's block, and the rows that the kernel is to gather from it, if any."""
     if rows is None:
         return table.read(tile, tile.rows), None
-    if isinstance(tile.part, Column) or is_readable(tile.part):
+    if not isinstance(tile.part, np.ndarray) or is_readable(tile.part):
         return table.read(tile, slice(None)), rows[tile.rows]
     return table.read(tile, rows[tile.rows]), None
