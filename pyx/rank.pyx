@@ -129,6 +129,31 @@ def pack(
     return fits
 
 
+cdef int find_direction(const word* words, Py_ssize_t n, int shift) noexcept nogil:
+    cdef Py_ssize_t start = 1, row
+    cdef word rises = 0, falls = 0
+    while start < n and not (rises and falls):
+        for row in range(start, min(start + <Py_ssize_t>LOOK_AHEAD, n)):
+            rises |= words[row] >> shift > words[row - 1] >> shift
+            falls |= words[row] >> shift < words[row - 1] >> shift
+        start += LOOK_AHEAD
+    return 1 if not falls else -1 if not rises else 0
+
+
+def direction(cnp.ndarray words not None, bint by_score_alone):
+    """1 if the words are in order, -1 if they are in reverse order, and otherwise 0."""
+    cdef Kind kind = word_kind(words)
+    cdef Py_ssize_t n = cnp.PyArray_SIZE(words)
+    cdef const void* data = readable(words, kind, n)
+    cdef int found
+    with nogil:
+        if kind == UINT32:
+            found = find_direction(<const uint32_t*>data, n, by_score_alone)
+        else:
+            found = find_direction(<const uint64_t*>data, n, by_score_alone)
+    return found
+
+
 cdef bint deal_rows(
     const word* words, const uint64_t* weights, Py_ssize_t n, uint64_t low,
     word* dealt, uint64_t* dealt_weights,

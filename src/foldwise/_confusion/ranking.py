@@ -44,8 +44,12 @@ def rank(is_positive: Array, scores: Array, weights: Array | None) -> Ranking:
     values, restore = sortable(scores)
     words, weights, split = _pack(is_positive, values, weights)
     if weights is None:
-        _sort(words, split, thread_count())
-        return Ranking(Side(words[:split], None), Side(words[split:], None), values.dtype, restore)
+        upper, lower = words[:split], words[split:]
+        if (step := kernel.direction(upper, False)) and (other := kernel.direction(lower, False)):
+            upper, lower = clean(upper[::step]), clean(lower[::other])
+        else:
+            _sort(words, split, thread_count())
+        return Ranking(Side(upper, None), Side(lower, None), values.dtype, restore)
     from_zero = _sort_with_weights(words[:split], weights[:split])
     below_zero = _sort_with_weights(words[split:], weights[split:])
     return Ranking(from_zero, below_zero, values.dtype, restore)
@@ -100,11 +104,11 @@ def _sort(words: Array, split: int, n_threads: int) -> None:
 def _sort_with_weights(words: Array, weights: Array) -> Side:
     """Sort tags, each the leading bits of a score and then a row number, and fetch their rows.
 
-    Tied rows keep their order, so their weights always add up to the same bits.
+    The input fixes the order of tied rows, so their weights always add up to the same bits.
     """
+    if step := kernel.direction(words, True):  # A ranked list needs no sorting.
+        return Side(clean(words[::step]), clean(weights[::step]))
     n_rows = len(words)
-    if n_rows < 2:
-        return Side(words, weights)
     low, high = (word >> 1 for word in Labels("y_score", words).bounds())
     row_bits = n_rows.bit_length()
     lost_bits = max((high - low).bit_length() + row_bits - 64, 0)

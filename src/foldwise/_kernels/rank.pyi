@@ -12,6 +12,7 @@ def pack(
     lower: int,
     n_lower: int,
 ) -> bool: ...
+def direction(words: NDArray[Any], by_score_alone: bool) -> int: ...
 def deal(
     words: NDArray[Any],
     weights: NDArray[Any],
