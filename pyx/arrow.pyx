@@ -14,6 +14,7 @@ from libc.stdint cimport (
 from libc.string cimport memcpy
 
 from arrays cimport number
+from grid cimport Exact, exactly
 
 cnp.import_array()
 
@@ -56,22 +57,16 @@ cdef inline bint bit_at(const uint8_t* bits, int64_t i) noexcept nogil:
 cdef bint convert(
     const uint8_t* data, int64_t first, int64_t n, double* out, number* _
 ) noexcept nogil:
-    """False if an integer is beyond 2**51, near where doubles start to round."""
+    """False if an integer was rounded."""
     cdef number value
-    cdef uint64_t bits, high_bits = 0
-    cdef int64_t i
+    cdef Exact pair
+    cdef int64_t i, n_rounded = 0
     for i in range(n):
         memcpy(&value, data + (first + i) * sizeof(number), sizeof(number))  # of any alignment
-        if number is int64_t or number is uint64_t:
-            # No vector instruction casts these, so they become the mantissa of 2**52.
-            bits = <uint64_t>value + (<uint64_t>1 << 51)
-            high_bits |= bits if number is int64_t else bits | value
-            bits |= <uint64_t>0x433 << 52
-            memcpy(out + i, &bits, 8)
-            out[i] -= 3 * 2.0**51
-        else:
-            out[i] = value
-    return not high_bits >> 52
+        pair = exactly(value)
+        out[i] = pair.head
+        n_rounded += pair.tail != 0
+    return not n_rounded
 
 
 cdef bint convert_any(
@@ -185,7 +180,7 @@ cdef class Export:
     def read(self, Py_ssize_t first, Py_ssize_t stop):
         """These columns in float64 with NaN for null, and the positions of those left unfilled.
 
-        They are the ones of another type, or with integers that float64 might round.
+        They are the ones of another type, or with integers that float64 would round.
         """
         if not 0 <= first <= stop <= len(self.formats):
             raise IndexError("the kernel needs columns of the frame")

@@ -1,10 +1,10 @@
 # Turns labels of any numeric type into one code type, a block at a time.
 
-cimport cython
 cimport numpy as cnp
 from libc.stdint cimport (
     int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 )
+from libc.string cimport memcpy
 
 from arrays cimport (
     BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
@@ -52,9 +52,18 @@ cdef inline bint subtract_base(
     cdef uint64_t high_bits = 0
     cdef int32_t whole
     cdef number key, clamped
+    cdef double shifted
+    cdef uint64_t bits
     for i in range(n):
         key = keys[i]
-        if number in cython.floating:
+        if number is double:
+            # Adding 1.5 * 2**52 rounds a key and leaves it in the low bits, with no cast.
+            shifted = key + 6755399441055744.0
+            memcpy(&bits, &shifted, 8)
+            high_bits |= bits - <uint64_t>0x4338000000000000ULL + <uint64_t>0x80000000U
+            high_bits |= <uint64_t>0 - (shifted - 6755399441055744.0 != key)
+            code = <uint32_t>bits - base
+        elif number is float:
             # Casting NaN or a huge value is undefined, so those are clamped first.
             clamped = key if key > -bound else -bound
             whole = <int32_t>(clamped if clamped < bound else bound)

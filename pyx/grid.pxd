@@ -1,7 +1,8 @@
-# How the scaling kernels see a table of numbers, and the bounds of its columns.
+# How the scaling kernels see a table of numbers, and the bounds and maps of its columns.
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from arrays cimport BOOL, FLOAT16, FLOAT64, OTHER, Kind, kind_of, number
 
@@ -14,6 +15,13 @@ cdef struct Exact:
 cdef struct Bounds:
     Exact low
     Exact high
+
+# t = (x * shrink - start - tail) / width, and then y = (end if t == 1 else t * gain + base) * grow
+cdef struct Map:
+    double shrink, start, tail, width, gain, base, end, grow
+
+cdef enum:
+    MAP_FIELDS = 8
 
 cdef struct Grid:
     char* data
@@ -51,12 +59,22 @@ cdef inline bint runs_down_columns(const Grid* grid) noexcept nogil:
     return grid.n_rows > 16 and 0 < max(down, -down) < max(across, -across)
 
 
+cdef inline double double_of(uint64_t bits) noexcept nogil:
+    cdef double value
+    memcpy(&value, &bits, 8)
+    return value
+
+
 cdef inline Exact exactly(number value) noexcept nogil:
     cdef Exact pair
     cdef double upper, lower
+    cdef uint32_t sign = 0x80000000U if number is int64_t else 0
     if number is int64_t or number is uint64_t:
-        # Each part fits in 53 bits, so the error of their sum can be recovered.
-        upper, lower = <double>(value - (value & 2047)), <double>(value & 2047)
+        # Each half becomes the low bits of a power of two, since no vector instruction casts it.
+        upper = double_of(<uint64_t>0x453 << 52 | (<uint64_t>value >> 32 ^ sign))
+        upper -= 2.0**84 + 2.0**32 * sign
+        lower = double_of(<uint64_t>0x433 << 52 | <uint32_t>value) - 2.0**52
+        # Both are exact, so the error of their sum can be recovered.
         pair.head = upper + lower
         pair.tail = lower - (pair.head - upper)
     else:

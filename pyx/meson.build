@@ -24,6 +24,7 @@ kernels = {
   # Scaling
   'arrow': true,
   'cells': false,
+  'plans': true,
   'ranges': true,
   'scale': true,
 }

@@ -1,11 +1,8 @@
-"""Maps each column from one interval on to another, so that both ends land exactly.
-
-A plan is a float64 array with one `Map` in each row. Scaling and its inverse differ only in it.
-"""
+"""Applies each column's map to a table, a tile at a time."""
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport INFINITY, NAN, fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport (
     int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 )
@@ -15,7 +12,7 @@ from arrays cimport (
     FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
     number, prefetch, readable,
 )
-from grid cimport Bounds, Exact, Grid, exactly, grid_of, runs_down_columns
+from grid cimport MAP_FIELDS, Exact, Grid, Map, exactly, grid_of, runs_down_columns
 
 cnp.import_array()
 
@@ -24,18 +21,6 @@ cdef enum:
     PADDED_TILE = 536  # Arrays 4,096 bytes apart would compete for the same cache sets.
     LONG_ROW = 24  # A gathered row of this many cells is a tile by itself.
     AHEAD = 16  # How many rows early a gathered row is fetched.
-    MAP_FIELDS = 8
-
-# An interval, in units of `1 / factor`. The factor is 1/2 where a difference could overflow.
-cdef struct Interval:
-    double factor
-    Exact start
-    double width
-    double end
-
-# t = (x * shrink - start - tail) / width, and then y = (end if t == 1 else t * gain + base) * grow
-cdef struct Map:
-    double shrink, start, tail, width, gain, base, end, grow
 
 # The maps of a band of columns, repeated for each row of a tile, so that a tile is one flat loop.
 cdef struct Stencil:
@@ -55,8 +40,10 @@ ctypedef fused maps_t:
 
 # The steps that a band's maps need.
 cdef struct Steps:
+    bint tails  # Doubles alone would lose digits.
     bint places  # Else each value is its own place.
     bint stretches
+    bint multiplies  # Each `width` has been replaced by its reciprocal.
 
 cdef struct Job:
     Grid source
@@ -65,78 +52,6 @@ cdef struct Job:
     bint clips
     double floor
     double ceiling
-
-
-cdef inline Interval interval_of(Bounds bounds, double noise) noexcept nogil:
-    """A range below `noise`, both in itself and relative to its ends, is given the width 1."""
-    cdef Exact low = bounds.low, high = bounds.high
-    cdef double size = max(fabs(low.head), fabs(high.head))
-    cdef double factor = 0.5 if size > 1e290 else 1
-    cdef double width = (high.head * factor - low.head * factor) + (high.tail - low.tail)
-    if low.head > high.head:
-        return Interval(1, Exact(NAN, 0), NAN, NAN)
-    if width == 0 or width < noise * min(size, 1.0):
-        width, high.head = factor, low.head + 1
-    return Interval(factor, Exact(low.head * factor, low.tail), width, high.head * factor)
-
-
-cdef inline Map map_between(Interval source, Interval target) noexcept nogil:
-    return Map(
-        source.factor, source.start.head, source.start.tail, source.width,
-        target.width, target.start.head, target.end, 1 / target.factor,
-    )
-
-
-cdef inline cnp.ndarray new_matrix(Py_ssize_t n_rows, Py_ssize_t n_columns):
-    cdef cnp.npy_intp[2] shape = [n_rows, n_columns]
-    return cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, 0)
-
-
-def plan(cnp.ndarray bounds not None, double noise, double low, double high, bint inverse=False):
-    """The maps from each column's bounds on to `low` and `high`, or back."""
-    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(bounds) // 4
-    cdef const Bounds* columns = <const Bounds*>readable(bounds, FLOAT64, 4 * n)
-    cdef cnp.ndarray result = new_matrix(n, MAP_FIELDS)
-    cdef Map* maps = <Map*>cnp.PyArray_DATA(result)
-    cdef Interval own, common = interval_of(Bounds(Exact(low, 0), Exact(high, 0)), 0)
-    for j in range(n):
-        own = interval_of(columns[j], noise)
-        maps[j] = map_between(common, own) if inverse else map_between(own, common)
-    return result
-
-
-def linear_plan(cnp.ndarray slopes not None, cnp.ndarray offsets not None, bint inverse=False):
-    """The maps `x * slope + offset`, or back."""
-    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(slopes)
-    cdef const double* slope = <const double*>readable(slopes, FLOAT64, n)
-    cdef const double* offset = <const double*>readable(offsets, FLOAT64, n)
-    cdef cnp.ndarray result = new_matrix(n, MAP_FIELDS)
-    cdef Map* maps = <Map*>cnp.PyArray_DATA(result)
-    cdef Interval own, unit = Interval(1, Exact(0, 0), 1, 1)
-    for j in range(n):
-        own = Interval(1, Exact(offset[j], 0), slope[j], offset[j] + slope[j])
-        maps[j] = map_between(own, unit) if inverse else map_between(unit, own)
-    return result
-
-
-def describe(cnp.ndarray bounds not None, double noise, double low, double high):
-    """Five rows: each column's slope and offset under `plan`, its minimum, maximum and range."""
-    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(bounds) // 4
-    cdef const Bounds* columns = <const Bounds*>readable(bounds, FLOAT64, 4 * n)
-    cdef cnp.ndarray result = new_matrix(5, n)
-    cdef double* out = <double*>cnp.PyArray_DATA(result)
-    cdef Interval own, common = interval_of(Bounds(Exact(low, 0), Exact(high, 0)), 0)
-    cdef Exact least, most
-    for j in range(n):
-        own = interval_of(columns[j], noise)
-        least, most = columns[j].low, columns[j].high
-        if least.head > most.head:
-            least.head = most.head = NAN
-        out[j] = common.width / own.width * (own.factor / common.factor)
-        out[n + j] = low - least.head * out[j]
-        out[2 * n + j], out[3 * n + j] = least.head, most.head
-        out[4 * n + j] = (most.head - least.head) + (most.tail - least.tail)
-    return result
 
 
 cdef inline const char* source_row(const Job* job, Py_ssize_t i) noexcept nogil:
@@ -158,13 +73,26 @@ cdef inline bint is_flat(const Grid* band, Py_ssize_t size) noexcept nogil:
     return dense_rows and band.row_step == band.n_columns * size
 
 
+cdef inline void load_row(
+    const char* row, Py_ssize_t n, Py_ssize_t step, double* heads, double* tails, number* _
+) noexcept nogil:
+    cdef Py_ssize_t j
+    cdef Exact value
+    if tails == NULL:
+        for j in range(n):
+            heads[j] = exactly((<const number*>(row + j * step))[0]).head
+    else:
+        for j in range(n):
+            value = exactly((<const number*>(row + j * step))[0])
+            heads[j], tails[j] = value.head, value.tail
+
+
 cdef void load(
     const Job* job, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails, number* _
 ) noexcept nogil:
     """Copy a tile as doubles, and what they leave out if `tails` is wanted."""
-    cdef Py_ssize_t i, j, n = job.source.n_columns, step = job.source.column_step
+    cdef Py_ssize_t i, n = job.source.n_columns, step = job.source.column_step
     cdef const char* row
-    cdef Exact value
     if job.rows == NULL and is_flat(&job.source, sizeof(number)):
         n_rows, n, step = 1, n_rows * n, sizeof(number)
     if n == 1 and tails == NULL:
@@ -173,16 +101,10 @@ cdef void load(
         return
     for i in range(n_rows):
         row = next_row(job, first + i)
-        if tails != NULL:
-            for j in range(n):
-                value = exactly((<const number*>(row + j * step))[0])
-                heads[i * n + j], tails[i * n + j] = value.head, value.tail
-        elif step == sizeof(number):
-            for j in range(n):
-                heads[i * n + j] = <double>(<const number*>row)[j]
+        if step == sizeof(number):  # A constant step lets the compiler vectorise.
+            load_row(row, n, sizeof(number), heads + i * n, tails + i * n if tails else NULL, _)
         else:
-            for j in range(n):
-                heads[i * n + j] = <double>(<const number*>(row + j * step))[0]
+            load_row(row, n, step, heads + i * n, tails + i * n if tails else NULL, _)
 
 
 cdef void load_any(
@@ -259,8 +181,8 @@ cdef inline double stretched(double place, Map map) noexcept nogil:
 
 
 cdef inline bint map_tile(
-    const double* heads, const double* tails, const maps_t* maps, Steps steps, Py_ssize_t n,
-    double* out,
+    const cython.floating* heads, const double* tails, const maps_t* maps, Steps steps,
+    Py_ssize_t n, cython.floating* out,
 ) noexcept nogil:
     """Map each value by its place in its interval, from 0 to 1. Says whether one was infinite."""
     cdef Py_ssize_t j
@@ -272,6 +194,10 @@ cdef inline bint map_tile(
             out[j] = ((heads[j] * map.shrink - map.start) + (tails[j] - map.tail)) / map.width
         for j in range(n if steps.stretches else 0):
             out[j] = stretched(out[j], map_at(maps, j))
+    elif steps.multiplies:
+        for j in range(n):
+            flags, map = flags | infinity_flag(heads[j]), map_at(maps, j)
+            out[j] = (heads[j] - map.start) * map.width
     elif not steps.stretches:
         for j in range(n):
             flags, map = flags | infinity_flag(heads[j]), map_at(maps, j)
@@ -287,73 +213,112 @@ cdef inline bint map_tile(
     return flags >> 63
 
 
-cdef inline void clip(double* values, Py_ssize_t n, double floor, double ceiling) noexcept nogil:
+cdef inline bint map_and_clip(
+    const Job* job, const cython.floating* heads, const double* tails, Map only,
+    const Stencil* stencil, Steps steps, Py_ssize_t n, cython.floating* out,
+) noexcept nogil:
     cdef Py_ssize_t j
-    cdef double value
-    for j in range(n):
-        value = floor if floor > values[j] else values[j]
-        values[j] = ceiling if ceiling < value else value
+    cdef cython.floating value, floor = job.floor, ceiling = job.ceiling
+    cdef bint infinite
+    if job.source.n_columns == 1:
+        infinite = map_tile(heads, tails, &only, steps, n, out)
+    else:
+        infinite = map_tile(heads, tails, stencil, steps, n, out)
+    for j in range(n if job.clips else 0):
+        value = floor if floor > out[j] else out[j]
+        out[j] = ceiling if ceiling < value else value
+    return infinite
 
 
-cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
-    cdef Stencil stencil
-    cdef Map only = maps[0]
-    cdef Steps steps = Steps(False, False)
-    cdef double heads[TILE]
-    cdef double spare[TILE]
-    cdef Py_ssize_t i, j, n = job.source.n_columns, first = 0, n_rows
-    # Each entry of the stencil should be used several times.
-    cdef Py_ssize_t height = TILE if n == 1 else min(TILE // n, job.target.n_rows // 4 + 1)
-    cdef bint large = job.source.is_exact, infinite = False
-    cdef bint wide_integers = job.source.kind == INT64 or job.source.kind == UINT64
-    if job.rows != NULL and n >= LONG_ROW:
-        height = 1
-    elif height > 8:
-        height -= height % 8  # whole vectors
+cdef inline bint lies_in_runs(const Grid* band, Py_ssize_t size, Py_ssize_t height) noexcept nogil:
+    """Whether the cells of a tile follow one another without gaps."""
+    return band.column_step == size if height == 1 else is_flat(band, size)
+
+
+cdef Steps steps_for(const Job* job, const Map* maps) noexcept nogil:
+    cdef Steps steps = Steps(job.source.is_exact, False, False, False)
+    cdef bint wide_integers = job.source.kind == INT64 or job.source.kind == UINT64, extreme = False
+    cdef Py_ssize_t j
+    for j in range(job.source.n_columns):
+        steps.tails |= (maps[j].shrink != 1) | (maps[j].tail != 0)
+        steps.tails |= wide_integers and fabs(maps[j].start) + fabs(maps[j].width) >= 2.0**52
+        steps.places |= (maps[j].start != 0) | (maps[j].width != 1)
+        steps.stretches |= (maps[j].gain != 1) | (maps[j].base != 0) | (maps[j].grow != 1)
+    # Multiplying by the reciprocal errs in a double's last bit, which rounding to a float removes.
+    if job.source.kind == job.target.kind == FLOAT32 and not (steps.tails or steps.stretches):
+        for j in range(job.source.n_columns):
+            extreme |= (fabs(maps[j].width) < 1e-290) | (fabs(maps[j].width) > 1e290)
+        steps.multiplies = not extreme
+    return steps
+
+
+cdef void fill_stencil(
+    Stencil* stencil, const Map* maps, Steps steps, Py_ssize_t height, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t i, j
+    cdef double width
     for j in range(n):
-        large |= maps[j].shrink != 1 or maps[j].tail != 0
-        large |= wide_integers and fabs(maps[j].start) + fabs(maps[j].width) >= 2.0**52
-        steps.places |= maps[j].start != 0 or maps[j].width != 1
-        steps.stretches |= maps[j].gain != 1 or maps[j].base != 0 or maps[j].grow != 1
-    for j in range(n if n > 1 else 0):
+        width = 1 / maps[j].width if steps.multiplies else maps[j].width
         for i in range(height):
-            stencil.start[i * n + j], stencil.width[i * n + j] = maps[j].start, maps[j].width
-        for i in range(height if large else 0):
+            stencil.start[i * n + j], stencil.width[i * n + j] = maps[j].start, width
+        for i in range(height if steps.tails else 0):
             stencil.shrink[i * n + j], stencil.tail[i * n + j] = maps[j].shrink, maps[j].tail
         for i in range(height if steps.stretches else 0):
             stencil.gain[i * n + j], stencil.base[i * n + j] = maps[j].gain, maps[j].base
             stencil.end[i * n + j], stencil.grow[i * n + j] = maps[j].end, maps[j].grow
 
-    # Doubles that lie in a row need no loading or storing.
-    cdef bint loads = large or job.source.kind != FLOAT64 or not (
-        (job.rows == NULL and is_flat(&job.source, 8))
-        or (height == 1 and job.source.column_step == 8)
+
+cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
+    cdef Stencil stencil
+    cdef Map only = maps[0]
+    cdef Steps steps = steps_for(job, maps)
+    cdef double heads[TILE]
+    cdef double spare[TILE]
+    cdef Py_ssize_t n = job.source.n_columns, first = 0, n_rows, n_cells
+    # Each entry of the stencil should be used several times.
+    cdef Py_ssize_t height = TILE if n == 1 else min(TILE // n, job.target.n_rows // 4 + 1)
+    if job.rows != NULL and n >= LONG_ROW:
+        height = 1
+    elif height > 8:
+        height -= height % 8  # whole vectors
+    if n > 1:
+        fill_stencil(&stencil, maps, steps, height, n)
+    elif steps.multiplies:
+        only.width = 1 / only.width
+
+    # Cells of the target's type that lie in a run need no loading or storing.
+    cdef Py_ssize_t size = 4 if job.target.kind == FLOAT32 else 8
+    cdef bint stores = not lies_in_runs(&job.target, size, height)
+    cdef bint loads = steps.tails or job.source.kind != job.target.kind or not (
+        (job.rows == NULL or height == 1) and lies_in_runs(&job.source, size, height)
     )
-    cdef bint stores = job.target.kind != FLOAT64 or not (
-        is_flat(&job.target, 8) or (height == 1 and job.target.column_step == 8)
-    )
-    cdef double* tails = &spare[0] if large else NULL
-    cdef const double* values = heads
-    cdef double* results
+    if size == 4 and (loads or stores):  # In between, they are doubles.
+        loads = stores = True
+
+    cdef double* tails = &spare[0] if steps.tails else NULL
+    cdef const char* values = <const char*>heads
     cdef char* out
+    cdef bint infinite = False
     while first < job.target.n_rows:
         n_rows = min(height, job.target.n_rows - first)
-        out = job.target.data + first * job.target.row_step
-        results = &heads[0] if stores else <double*>out
+        out, n_cells = job.target.data + first * job.target.row_step, n_rows * n
         if loads:
             load_any(job, first, n_rows, heads, tails)
         else:
-            values = <const double*>next_row(job, first)
-        if n == 1:
-            infinite |= map_tile(values, tails, &only, steps, n_rows, results)
+            values = next_row(job, first)
+        if size == 4 and not stores:
+            infinite |= map_and_clip(
+                job, <const float*>values, NULL, only, &stencil, steps, n_cells, <float*>out
+            )
         else:
-            infinite |= map_tile(values, tails, &stencil, steps, n_rows * n, results)
-        if job.clips:
-            clip(results, n_rows * n, job.floor, job.ceiling)
-        if job.target.kind == FLOAT32:
-            store(results, &job.target, n_rows, <float*>out)
+            infinite |= map_and_clip(
+                job, <const double*>values, tails, only, &stencil, steps, n_cells,
+                &heads[0] if stores else <double*>out,
+            )
+        if stores and size == 4:
+            store(heads, &job.target, n_rows, <float*>out)
         elif stores:
-            store(results, &job.target, n_rows, <double*>out)
+            store(heads, &job.target, n_rows, <double*>out)
         first += height
     return infinite
 

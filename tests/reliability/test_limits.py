@@ -100,7 +100,7 @@ def test_too_many_classes_are_refused_before_any_table_is_built(count, spacing):
 
 @pytest.mark.parametrize("count", [fw.confusion, metrics.confusion_matrix])
 def test_too_many_words_are_refused_from_the_first_rows(count):
-    words = np.arange(600_000).astype("U6")
+    words = np.arange(999_999).astype("U6")
 
     def refuse():
         with pytest.raises(ValueError, match="at least 65,536 classes"):

@@ -104,9 +104,9 @@ def test_nulls_at_any_offset_and_in_any_chunks(dtype, first, cut, seed):
 
 def test_the_kernel_leaves_other_columns_unfilled():
     columns = [
-        [2**51 - 1, -(2**51)],
-        [0, 2**51],
-        [0, -(2**51) - 1],
+        [2**53, -(2**63)],
+        [0, 2**53 + 1],
+        [0, -(2**53) - 1],
         np.array([0, 2**64 - 1], np.uint64),
         ["a", "b"],
         [None, None],

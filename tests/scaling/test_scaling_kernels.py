@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from foldwise._kernels import cells, ranges, scale
+from foldwise._kernels import cells, plans, ranges, scale
 
 X = np.arange(6.0).reshape(3, 2)
 BOUNDS = ranges.find(X)
-PLAN = scale.plan(BOUNDS, 0, 0, 1)
+PLAN = plans.plan(BOUNDS, 0, 0, 1)
 IDS = np.array([0, 1, 2], np.uint8)
 
 
@@ -29,8 +29,8 @@ IDS = np.array([0, 1, 2], np.uint8)
         (ranges.merge, (ranges.empty(2), BOUNDS, -1), IndexError),
         (ranges.merge, (ranges.empty(2, 3), ranges.empty(2, 2)), ValueError),
         (ranges.survey, (np.zeros(5),), ValueError),
-        (scale.plan, (np.zeros(5), 0, 0, 1), ValueError),
-        (scale.linear_plan, (np.ones(2), np.ones(1)), ValueError),
+        (plans.plan, (np.zeros(5), 0, 0, 1), ValueError),
+        (plans.linear_plan, (np.ones(2), np.ones(1)), ValueError),
         (scale.apply, (X, PLAN[:1], X.copy()), ValueError),
         (scale.apply, (X, PLAN, np.empty((4, 2))), ValueError),
         (scale.apply, (X, PLAN, np.empty((3, 1))), ValueError),

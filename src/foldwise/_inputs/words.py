@@ -19,8 +19,9 @@ from foldwise._threads import for_chunks, thread_count
 
 _LEAST_GRAIN, _MOST_GRAIN = 100_000, 2**22
 # Below these numbers of rows, setting up a query costs more than making Python strings.
-_POLARS_QUERY_ROWS = 2_000
-_ARROW_QUERY_ROWS = 400
+_POLARS_QUERY_ROWS = 7_000
+_ARROW_QUERY_ROWS = 900
+_FIRST_ROWS = 1_000
 
 
 def from_dictionary(column: Any) -> tuple[Array, Array] | None:
@@ -122,7 +123,7 @@ def _from_polars(column: Any) -> tuple[Array, Array] | None:
     def number(start: int, stop: int) -> tuple[Array, Array]:
         # The first rows usually hold every word, and searching them all doubles the cost.
         chunk = column.slice(start, stop - start)
-        for rows in (chunk.slice(0, _POLARS_QUERY_ROWS), chunk):
+        for rows in (chunk.slice(0, _FIRST_ROWS), chunk):
             encoded = chunk.cast(pl.Enum(rows.unique().cast(pl.String)), strict=False)
             if not encoded.has_nulls():
                 break

@@ -10,7 +10,7 @@ from foldwise._inputs.arrays import Array, clean
 from foldwise._inputs.frames import Band
 from foldwise._inputs.numbers import has_large, is_readable
 from foldwise._inputs.tables import FLOAT_DTYPES, TILE_CELLS, Table, Tile, as_table
-from foldwise._kernels import ranges, scale
+from foldwise._kernels import plans, ranges, scale
 from foldwise._scaling.bounds import finite_bounds, first_empty
 
 Limits = tuple[float, float]
@@ -86,7 +86,7 @@ def map_by_own_bounds(table: Table, limits: Limits, out: Array | None) -> tuple[
     noise, empty_columns = NOISE[table.float_dtype.itemsize], []
     if out is not None or table.shape[1] <= max(table.shape[0], _MANY_COLUMNS):
         bounds = finite_bounds(table)
-        plan = scale.plan(bounds, noise, *limits)
+        plan = plans.plan(bounds, noise, *limits)
         out = map_to_new(table, plan) if out is None else map_into(table, plan, None, out)
         return out, first_empty(bounds)
 
@@ -101,7 +101,7 @@ def map_by_own_bounds(table: Table, limits: Limits, out: Array | None) -> tuple[
             finite_bounds(table)
         if n_empty and (column := first_empty(bounds)) is not None:
             empty_columns.append(tile.first + column)
-        _apply(block, scale.plan(bounds, noise, *limits), out[:, tile.columns], None, None)
+        _apply(block, plans.plan(bounds, noise, *limits), out[:, tile.columns], None, None)
 
     table.for_tiles(fill, len(out), copies=True, height=len(out))
     return out, min(empty_columns, default=None)
@@ -128,7 +128,7 @@ def check_out(out: object, table: Table, dtype: DTypeLike | None) -> None:
 
 def _as_one_matrix(table: Table) -> Array:
     width = table.shape[1]
-    matrix = map_to_new(table, scale.linear_plan(np.ones(width), np.zeros(width)))
+    matrix = map_to_new(table, plans.linear_plan(np.ones(width), np.zeros(width)))
     if table.dtype.kind not in "iu" or not has_large(matrix):
         return matrix
     bands = [part.columns() if isinstance(part, Band) else [part] for part in table.parts]

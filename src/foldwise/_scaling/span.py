@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.frames import text_names
 from foldwise._inputs.tables import FLOAT64, Table, as_numbers, as_table
-from foldwise._kernels import ranges, scale
+from foldwise._kernels import plans, ranges
 from foldwise._scaling.bounds import HIGH, LOW, finite_bounds, merged
 from foldwise._scaling.mapping import (
     NOISE,
@@ -235,7 +235,7 @@ def side_by_side(spans: list[ColumnRange]) -> ColumnRange:
 
 def plan_of(span: ColumnRange, limits: Limits, *, inverse: bool = False) -> Array:
     noise = NOISE[span._dtype.itemsize] if span._dtype.kind == "f" else 0.0
-    return scale.plan(span._bounds, noise, *limits, inverse)
+    return plans.plan(span._bounds, noise, *limits, inverse)
 
 
 def check_width(n_columns: int, span: ColumnRange) -> None:
