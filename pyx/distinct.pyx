@@ -1,110 +1,24 @@
-"""Numbers the distinct labels of any type as they first appear, through a hash table.
-
-A batch of rows is hashed before any is looked up, so that their cache misses overlap.
-"""
+"""Numbers the distinct items or objects of an array, as they first appear."""
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.list cimport PyList_GET_ITEM
 from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
 from cpython.sequence cimport PySequence_Fast_ITEMS
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from arrays cimport INT32, prefetch, writable
 from codes cimport MAX_KEY
+from hashing cimport (
+    BATCH, CACHED_BITS, Slot, Slots, after, candidate, first_slots, folded_in, home_of, is_crowded,
+    mixed, regrown, same_long_item, scrambled, short_word, word_at,
+)
 
 cnp.import_array()
 
 cdef enum:
-    BATCH = 128
-    CACHED_BITS = 14  # Up to this size, the slots and the labels that they lead to stay in cache.
     RECENT_BITS = 10
-
-cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
-
-cdef struct Slot:
-    uint64_t hash
-    int32_t code
-    int32_t row_after  # One past the first row with this label, so that zero means empty.
-
-cdef struct Slots:
-    Slot* first
-    int bits
-
-
-cdef inline Slot* home_of(Slots slots, uint64_t label_hash) noexcept nogil:
-    return slots.first + (label_hash >> (64 - slots.bits))
-
-
-cdef inline Slot* after(Slots slots, Slot* slot) noexcept nogil:
-    return slots.first + ((slot - slots.first + 1) & ((<size_t>1 << slots.bits) - 1))
-
-
-cdef inline Slot* candidate(Slots slots, Slot* slot, uint64_t label_hash) noexcept nogil:
-    """From `slot` on, the first that has this hash or is empty."""
-    while slot.hash != label_hash and slot.row_after:
-        slot = after(slots, slot)
-    return slot
-
-
-cdef class Table:
-    cdef cnp.ndarray memory  # NumPy asks for huge pages, which a large table needs.
-    cdef Slots slots
-
-    def __cinit__(self):
-        self.allocate(9)
-
-    cdef int allocate(self, int bits) except -1:
-        cdef cnp.npy_intp size = sizeof(Slot) << bits
-        self.memory = cnp.PyArray_ZEROS(1, &size, cnp.NPY_UINT8, 0)
-        self.slots = Slots(<Slot*>self.memory.data, bits)
-        return 0
-
-    cdef inline int make_room(self, Py_ssize_t n_codes) except -1 nogil:
-        """For one more batch. A collision is a mispredicted branch, so a small table is sparse."""
-        if n_codes << (3 if self.slots.bits <= CACHED_BITS else 1) > <size_t>1 << self.slots.bits:
-            with gil:
-                self.grow()
-        return 0
-
-    cdef int grow(self) except -1:
-        cdef Slots old = self.slots
-        cdef Slot* slot
-        cdef size_t i
-        _kept_alive = self.memory
-        self.allocate(old.bits + (2 if old.bits <= CACHED_BITS else 1))
-        with nogil:
-            for i in range(<size_t>1 << old.bits):
-                if old.first[i].row_after:
-                    slot = home_of(self.slots, old.first[i].hash)
-                    while slot.row_after:
-                        slot = after(self.slots, slot)
-                    slot[0] = old.first[i]
-        return 0
-
-
-cdef inline uint64_t word_at(const char* address, size_t size) noexcept nogil:
-    cdef uint64_t word = 0
-    memcpy(&word, address, size)
-    return word
-
-
-cdef inline uint64_t short_word(const char* item, size_t size) noexcept nogil:
-    """All of an item of up to 8 bytes, read without passing its end."""
-    if size >= 4:
-        return word_at(item, 4) ^ rotated(word_at(item + size - 4, 4), 32)
-    return <uint8_t>item[0] | <uint8_t>item[size // 2] << 8 | <uint8_t>item[size - 1] << 16
-
-
-cdef inline uint64_t rotated(uint64_t word, int bits) noexcept nogil:
-    return word << bits | word >> (64 - bits)
-
-
-cdef inline uint64_t mixed(uint64_t word) noexcept nogil:
-    """A hash whose high bits are well mixed. No two words share one."""
-    word *= GOLDEN
-    return (word ^ word >> 32) * GOLDEN
 
 
 cdef inline void hash_items(
@@ -120,34 +34,24 @@ cdef inline void hash_items(
             hashes[i] = mixed(short_word(items + i * size, size))
     else:
         for i in range(n):
-            hashes[i] = word_at(items + (i + 1) * size - 8, 8) * GOLDEN
+            hashes[i] = scrambled(word_at(items + (i + 1) * size - 8, 8))
         for word in range((size - 1) // 8):
             for i in range(n):
-                hashes[i] = GOLDEN * (
-                    rotated(hashes[i], 29) ^ word_at(items + i * size + 8 * word, 8)
-                )
-
-
-cdef inline bint same_long_item(const char* left, const char* right, size_t size) noexcept nogil:
-    cdef uint64_t differences = word_at(left + size - 8, 8) ^ word_at(right + size - 8, 8)
-    cdef size_t offset = 0
-    while offset + 8 < size and not differences:
-        differences = word_at(left + offset, 8) ^ word_at(right + offset, 8)
-        offset += 8
-    return not differences
+                hashes[i] = folded_in(hashes[i], word_at(items + i * size + 8 * word, 8))
 
 
 cdef Py_ssize_t number_items(
-    Table table, const char* items, Py_ssize_t n_rows, size_t size, int32_t* codes,
+    Slots slots, list memory, const char* items, Py_ssize_t n_rows, size_t size, int32_t* codes,
     int32_t* first_rows, Py_ssize_t limit,
 ) except -1 nogil:
     cdef uint64_t hashes[BATCH]
     cdef Py_ssize_t start = 0, n, i, row, n_codes = 0
-    cdef Slots slots
     cdef Slot* slot
     while start < n_rows and n_codes <= limit:
-        table.make_room(n_codes)
-        slots, n = table.slots, min(<Py_ssize_t>BATCH, n_rows - start)
+        if is_crowded(slots, n_codes):
+            with gil:
+                slots = regrown(slots, memory)
+        n = min(<Py_ssize_t>BATCH, n_rows - start)
         hash_items(items + start * size, n, size, hashes)
         if slots.bits > CACHED_BITS:
             for i in range(n):
@@ -180,9 +84,11 @@ def factorize(cnp.ndarray items not None, cnp.ndarray out not None, Py_ssize_t l
     if not cnp.PyArray_IS_C_CONTIGUOUS(items) or size == 0 or n > MAX_KEY:
         raise ValueError(f"the kernel needs at most {MAX_KEY} contiguous items of some width")
     cdef cnp.ndarray first_rows = cnp.PyArray_EMPTY(1, &n, cnp.NPY_INT32, 0)
-    cdef Table table = Table()
+    cdef int32_t* firsts = <int32_t*>first_rows.data
+    cdef list memory = []
+    cdef Slots slots = first_slots(memory)
     with nogil:
-        n_codes = number_items(table, items.data, n, size, codes, <int32_t*>first_rows.data, limit)
+        n_codes = number_items(slots, memory, items.data, n, size, codes, firsts, limit)
     return first_rows[:n_codes]
 
 
@@ -193,7 +99,7 @@ cdef inline PyObject* object_at(cnp.ndarray items, Py_ssize_t row) noexcept:
 
 
 cdef inline size_t recent_place(PyObject* item) noexcept:
-    return <size_t>item * GOLDEN >> (64 - RECENT_BITS)
+    return scrambled(<size_t>item) >> (64 - RECENT_BITS)
 
 
 cdef inline bint same_object(object left, object right) except -1:
@@ -221,8 +127,8 @@ def factorize_objects(cnp.ndarray items not None):
     cdef cnp.npy_intp start, row, i, n, n_rows = items.shape[0]
     cdef cnp.ndarray out = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INT32, 0)
     cdef int32_t* codes = <int32_t*>out.data
-    cdef list words = []
-    cdef Table table = Table()
+    cdef list words = [], memory = []
+    cdef Slots slots = first_slots(memory)
     cdef uint64_t hashes[BATCH]
     cdef Py_ssize_t rows[BATCH]
     cdef int32_t likely[BATCH]
@@ -233,7 +139,8 @@ def factorize_objects(cnp.ndarray items not None):
     memset(recent, 0, sizeof(recent))
     for start in range(0, n_rows, BATCH):
         PyErr_CheckSignals()
-        table.make_room(len(words))
+        if is_crowded(slots, len(words)):
+            slots = regrown(slots, memory)
         n = 0
         for row in range(start, min(start + BATCH, n_rows)):
             item = object_at(items, row)
@@ -241,17 +148,17 @@ def factorize_objects(cnp.ndarray items not None):
                 codes[row] = recent_codes[recent_place(item)]
             else:
                 rows[n], hashes[n] = row, mixed(hash(<object>item))
-                prefetch(home_of(table.slots, hashes[n]))
+                prefetch(home_of(slots, hashes[n]))
                 n += 1
-        if table.slots.bits > CACHED_BITS:
+        if slots.bits > CACHED_BITS:
             for i in range(n):
-                likely[i] = candidate(table.slots, home_of(table.slots, hashes[i]), hashes[i]).code
+                likely[i] = candidate(slots, home_of(slots, hashes[i]), hashes[i]).code
                 prefetch(PySequence_Fast_ITEMS(words) + likely[i])
             for i in range(n):
                 prefetch(PyList_GET_ITEM(words, likely[i]))
                 prefetch(<char*>PyList_GET_ITEM(words, likely[i]) + 56)  # Where a string's text is.
         for i in range(n):
             item = object_at(items, rows[i])
-            codes[rows[i]] = code_of(table.slots, words, <object>item, hashes[i])
+            codes[rows[i]] = code_of(slots, words, <object>item, hashes[i])
             recent[recent_place(item)], recent_codes[recent_place(item)] = item, codes[rows[i]]
     return words, out

@@ -10,6 +10,7 @@ kernels = {
   'prune': true,
   'scan': true,
   'score': false,
+  'texts': false,
 
   # Curves
   'rank': true,

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from awkward import FORMS, WORDS
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from plain import peak_bytes, plain_table
 
@@ -165,3 +167,52 @@ def test_keys_are_compared_exactly_however_many_they_are(n_keys):
 def test_an_unused_category_of_another_type_does_not_matter(unused):
     labels = pytest.importorskip("pandas").Categorical(["a", "b"], ["a", unused, "b"])
     assert metrics.accuracy_score(labels, labels) == 1
+
+
+def arrow_text(layout):
+    def hold(words, cut):
+        pa = pytest.importorskip("pyarrow")
+        column = pa.array(["skipped", *words], getattr(pa, layout)())
+        return pa.chunked_array([column[1 : cut + 1], column[cut + 1 :]])
+
+    return hold
+
+
+def polars_text(dtype):
+    def hold(words, cut):
+        pl = pytest.importorskip("polars")
+        everything = ["skipped", *words]
+        kind = pl.Enum(sorted(set(everything))) if dtype == "Enum" else getattr(pl, dtype)
+        column = pl.Series(everything, dtype=kind)
+        return pl.concat([column[1 : cut + 1], column[cut + 1 :]], rechunk=False)
+
+    return hold
+
+
+text_holders = pytest.mark.parametrize(
+    "hold",
+    [
+        *map(arrow_text, ["string", "large_string", "string_view"]),
+        *map(polars_text, ["String", "Categorical", "Enum"]),
+    ],
+)
+
+
+def assert_encodes(column, words):
+    classes, codes, _ = encode(column, "y")
+    assert classes.tolist() == sorted(set(words))
+    assert classes[codes].tolist() == words
+
+
+@text_holders
+@given(words=st.lists(st.text("a\0é", max_size=20), min_size=1), cut=st.integers(0, 9))
+def test_text_is_read_where_it_lies(hold, words, cut):
+    assert_encodes(hold(words, cut), words)
+
+
+@text_holders
+def test_many_words_in_many_rows(hold):
+    numbers = np.random.default_rng(0).integers(0, 30_000, 210_000).tolist()
+    words = [f"{number:0{number % 19}}" for number in numbers]
+    with fw.threads(2):
+        assert_encodes(hold(words, 1000), words)

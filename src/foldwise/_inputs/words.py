@@ -14,25 +14,22 @@ from foldwise._inputs.arrays import (
     is_instance,
     is_missing,
 )
-from foldwise._kernels import distinct, encode
+from foldwise._kernels import distinct, encode, texts
 from foldwise._threads import for_chunks, thread_count
 
 _LEAST_GRAIN, _MOST_GRAIN = 100_000, 2**22
-# Below these numbers of rows, setting up a query costs more than making Python strings.
-_POLARS_QUERY_ROWS = 7_000
-_ARROW_QUERY_ROWS = 900
-_FIRST_ROWS = 1_000
+_POLARS_QUERY_ROWS = 5_000  # Below this, asking for codes costs more than hashing the text.
 
 
 def from_dictionary(column: Any) -> tuple[Array, Array] | None:
-    """The words and positions of a categorical or text column, as its own library finds them."""
+    """The words and positions of a categorical column, or of text in Arrow's layout."""
     if is_instance(column, "pandas", "Categorical"):
         return None if has_nulls(column) else (_plain(column.categories), column.codes)
     if is_instance(column, "pandas.arrays", "ArrowExtensionArray"):
         column = column.__arrow_array__()
     if is_instance(column, "pyarrow", "Array", "ChunkedArray"):
         return _from_arrow(column)
-    if is_instance(column, "polars", "Series") and len(column) >= _POLARS_QUERY_ROWS:
+    if is_instance(column, "polars", "Series"):
         return _from_polars(column)
     return None
 
@@ -97,41 +94,49 @@ def _plain(words: Any) -> Array:
     return exact_array(array.tolist()) if array.dtype.kind == "O" else array
 
 
+def _from_text(column: Any) -> tuple[Array, Array]:
+    def number(start: int, stop: int) -> tuple[Array, Array]:
+        words, positions = texts.factorize(column.slice(start, stop - start))
+        return exact_array(words), positions
+
+    return _number_in_chunks(number, len(column))
+
+
 def _from_arrow(column: Any) -> tuple[Array, Array] | None:
     import pyarrow as pa
 
-    def unpack(encoded: Any) -> tuple[Array, Array]:
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
-        return _plain(encoded.dictionary), encoded.indices.to_numpy()
-
     if column.null_count or not len(column):
         return None
+    is_chunked = isinstance(column, pa.ChunkedArray)
     if pa.types.is_dictionary(column.type):
-        return unpack(column)
-    if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
-        return None
-    if len(column) < _ARROW_QUERY_ROWS:
-        strings = column.to_numpy(zero_copy_only=False)
-        return from_objects(strings, "", spell_out_mixed=False)
-    return _number_in_chunks(lambda a, b: unpack(column[a:b].dictionary_encode()), len(column))
+        if is_chunked:
+            column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        return _plain(column.dictionary), column.indices.to_numpy()
+    if column.type in (pa.string(), pa.large_string(), pa.string_view()):
+        return _from_text(column if is_chunked else pa.chunked_array([column]))
+    return None
 
 
 def _from_polars(column: Any) -> tuple[Array, Array] | None:
     import polars as pl
 
-    def number(start: int, stop: int) -> tuple[Array, Array]:
-        # The first rows usually hold every word, and searching them all doubles the cost.
-        chunk = column.slice(start, stop - start)
-        for rows in (chunk.slice(0, _FIRST_ROWS), chunk):
-            encoded = chunk.cast(pl.Enum(rows.unique().cast(pl.String)), strict=False)
-            if not encoded.has_nulls():
-                break
-        return unpack(encoded)
-
-    def unpack(encoded: Any) -> tuple[Array, Array]:
-        return exact_array(encoded.dtype.categories.to_list()), encoded.to_physical().to_numpy()
-
-    if column.dtype not in (pl.String, pl.Categorical, pl.Enum) or column.has_nulls():
+    dtype = column.dtype
+    if not isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
         return None
-    return unpack(column) if column.dtype == pl.Enum else _number_in_chunks(number, len(column))
+    if column.has_nulls() or not len(column):
+        return None
+    if isinstance(dtype, pl.String):
+        return _from_text(column)
+    if len(column) < _POLARS_QUERY_ROWS:
+        return _from_text(column.cast(pl.String))
+    codes = column.to_physical().to_numpy()
+    if isinstance(dtype, pl.Enum):
+        return exact_array(dtype.categories.to_list()), codes
+
+    # A Categorical's codes count the categories of every such column in the process.
+    def number(start: int, stop: int) -> tuple[Array, Array]:
+        positions = np.empty(stop - start, np.int32)
+        first_rows = distinct.factorize(block(codes, start, stop), positions)
+        return exact_array(column.slice(start).gather(first_rows).to_list()), positions
+
+    return _number_in_chunks(number, len(column))
