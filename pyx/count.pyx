@@ -6,7 +6,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from arrays cimport BOOL, FLOAT16, FLOAT64, INT64, OTHER, kind_of, prefetch, readable, writable
-from codes cimport BLOCK, MAX_KEY, Column, column_of, read_codes
+from codes cimport BLOCK, MAX_KEY, Column, block_size, column_of, read_codes
 from pruning cimport mark_used, marked, pick_cells
 
 cnp.import_array()
@@ -265,6 +265,27 @@ def add_pairs(
     with nogil:
         valid = add_all(&pairs, totals)
     return valid
+
+
+def matches(cnp.ndarray truth not None, cnp.ndarray pred not None):
+    """How many rows have equal keys, or None unless all are whole numbers near zero."""
+    cdef Py_ssize_t i, n, start = 0, n_equal = 0, size = cnp.PyArray_SIZE(truth)
+    cdef Column true_keys = column_of(truth, size, -<int64_t>MAX_KEY // 2, MAX_KEY)
+    cdef Column pred_keys = column_of(pred, size, true_keys.base, MAX_KEY)
+    cdef uint32_t left[BLOCK]
+    cdef uint32_t right[BLOCK]
+    cdef uint32_t in_block
+    with nogil:
+        while start < size:
+            n, in_block = block_size(&true_keys, start), 0
+            if not read_codes(&true_keys, start, n, left):
+                break
+            if not read_codes(&pred_keys, start, n, right):
+                break
+            for i in range(n):
+                in_block += left[i] == right[i]
+            start, n_equal = start + n, n_equal + in_block
+    return n_equal if start == size else None
 
 
 cdef inline bint is_short_vector(object labels) noexcept:

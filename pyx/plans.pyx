@@ -35,7 +35,7 @@ cdef inline Interval interval_of(Bounds bounds, double noise) noexcept nogil:
 cdef inline Map map_between(Interval source, Interval target) noexcept nogil:
     return Map(
         source.factor, source.start.head, source.start.tail, source.width,
-        target.width, target.start.head, target.end, 1 / target.factor,
+        target.width, target.start.head, target.end, 1 if target.factor == 1 else 2,
     )
 
 

@@ -277,6 +277,6 @@ def survey(cnp.ndarray bounds not None):
     cdef const Bounds* columns = <const Bounds*>readable(bounds, FLOAT64, 4 * n)
     cdef bint infinite = False
     for j in range(n):
-        infinite |= columns[j].low.head == -INFINITY or columns[j].high.head == INFINITY
+        infinite |= (columns[j].low.head == -INFINITY) | (columns[j].high.head == INFINITY)
         n_empty += columns[j].low.head > columns[j].high.head
     return infinite, n_empty

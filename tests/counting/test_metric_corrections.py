@@ -138,6 +138,8 @@ def test_minus_one_is_absent_in_a_multilabel_target():
         (np.array([2**63 - 1, -1, 5]), np.array([2**63, 2**64 - 1, 5], np.uint64)),
         (np.array([0, 1, 2], np.uint8).view(bool), np.array([1, 1, 0], np.uint8).view(bool)),
         (np.array([0, 1, 2], np.uint8).view(bool), np.array([2, 1, 2], ">i2")),
+        (np.array([-0.0, 1, 2], "f2"), np.array([0, 2, 1], ">f8")),
+        (np.array([2**60, 2**32, 3], "f4"), np.array([2**60 + 1, 0, 3])),
         (np.array(["a", "b ", "c"], ">U2"), np.array(["A", "b", "c"], "U9")),
     ],
 )

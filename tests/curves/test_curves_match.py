@@ -185,3 +185,12 @@ def test_signatures(name):
         return [(each.name, each.kind, each.default) for each in signature.parameters.values()]
 
     assert parameters(ours) == parameters(theirs)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+@given(generators, weightings, st.sampled_from([1, 9]), st.booleans(), st.sampled_from([1, -1]))
+def test_scores_that_are_already_ranked(name, rng, weighting, digits, sorts_labels, step):
+    y, scores = rng.permutation(80) % 2, np.sort(rng.normal(size=80).round(digits))[::step]
+    weights = make_weights(rng, 80, "whole" if weighting == "signed" else weighting)
+    weights = None if weights is None else weights.astype(float)
+    compare(name, np.sort(y) if sorts_labels else y, scores, sample_weight=weights)

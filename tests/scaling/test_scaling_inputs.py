@@ -204,3 +204,14 @@ def test_same_bits_on_any_number_of_threads():
         with fw.threads(n_threads):
             results.add(MinMaxScaler((-1, 0.3)).fit_transform(X).tobytes())
     assert len(results) == 1
+
+
+@pytest.mark.parametrize("clip", [False, True])
+@pytest.mark.parametrize("shape", [(900, 1), (900, 5), (3, 600)])
+def test_float32_ends_are_exact_in_every_layout(shape, clip):
+    rng = np.random.default_rng(0)
+    X = (rng.normal(size=shape) * 10.0 ** rng.integers(-30, 30, shape[1])).astype("f4")
+    low, high = X.min(axis=0).astype(float), X.max(axis=0).astype(float)
+    span, expected = fw.column_range(X), ((X - low) / (high - low)).astype("f4")
+    for holder in "f", "F", "every other column", "reversed", ">f4":
+        assert_array_equal(span.scale(HOLDERS[holder](X), clip=clip, dtype="f4"), expected)

@@ -1,12 +1,11 @@
 """Runs the counting kernel over columns of labels."""
 
 from math import isqrt, prod
-from operator import add
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, only_column
+from foldwise._inputs.arrays import Array
 from foldwise._inputs.classes import positions_in
 from foldwise._inputs.codebook import Codebook, TooManyClasses, codebook
 from foldwise._inputs.encoding import encode, out_of_range
@@ -23,8 +22,6 @@ _TABLE_CLASSES = 128
 _FEW_ROWS, _FEW_CLASSES = 2**14, 64
 _SPARE_CELLS = 2**21
 _MAX_STEP = 2**23
-_MATCH_BYTES = 2**21
-_COMPARABLE_KINDS = {"UU", *(left + right for left in "biu" for right in "biu")}
 
 
 class Tables(NamedTuple):
@@ -111,27 +108,6 @@ def count_outcomes(truth: Labels, pred: Labels, weights: Array | None) -> Outcom
             counts, seen = counts.take(used, axis=1), seen.take(used, axis=1)
         return Outcomes(book.classes_of(used), counts, seen)
     raise out_of_range(truth)
-
-
-def count_matches(y_true: Any, y_pred: Any) -> tuple[int, int] | None:
-    """The right and the wrong rows of two vectors of integers or text, or None for other input.
-
-    Every such value is a label, so they need no check, and comparing them needs no classes.
-    """
-    truth, pred = only_column(y_true), only_column(y_pred)
-    if not (
-        type(truth) is type(pred) is np.ndarray
-        and truth.dtype.kind + pred.dtype.kind in _COMPARABLE_KINDS
-        and truth.shape == pred.shape == (truth.size,)
-        and truth.size
-    ):
-        return None
-
-    def in_chunk(start: int, stop: int) -> int:
-        return int(np.count_nonzero(truth[start:stop] == pred[start:stop]))
-
-    n_right = reduce_chunks(in_chunk, add, truth.size, 1 + _MATCH_BYTES // (truth.itemsize + 1))
-    return n_right, truth.size - n_right
 
 
 def positions_among(labels: Array, column: Labels) -> Array:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from foldwise._confusion import scores
-from foldwise._confusion.counting import count_matches
 from foldwise._confusion.formulas import FN, TP
+from foldwise._confusion.matches import count_matches
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
