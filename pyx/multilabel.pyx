@@ -136,6 +136,9 @@ cdef void add_by_label(
     cdef Py_ssize_t i
     cdef int32_t row, label, is_hit
     cdef int32_t* mark
+    # Whole numbers subtract exactly, so the misses are what the hits leave of the true labels.
+    for i in range(tile.width if weight is int64_t else 0):
+        missed[i] += totals[i]
     while advance(&tile, n_rows):
         true, predicted, row = mark_truth(truth, tile), entries_of(pred, tile, tile.pred_rows), 0
         for i in range(predicted.count):
@@ -146,7 +149,12 @@ cdef void add_by_label(
             extra[label] += (1 - is_hit) * amount
         for i in range(true.count):
             row, label = true.rows[i], true.labels[i]
-            missed[label] += (mark_of(tile, row, label)[0] != 0) * (weights[row] if weights else 1)
+            amount = weights[row] if weights else 1
+            if weight is double:
+                amount *= mark_of(tile, row, label)[0] != 0
+            missed[label] += amount
+    for i in range(tile.width if weight is int64_t else 0):
+        missed[i] -= totals[i]
 
 
 cdef void count_by_row(
