@@ -216,3 +216,16 @@ def test_many_words_in_many_rows(hold):
     words = [f"{number:0{number % 19}}" for number in numbers]
     with fw.threads(2):
         assert_encodes(hold(words, 1000), words)
+
+
+@pytest.mark.parametrize("maker", ["pandas.Series", "polars.Series", "pyarrow.array"])
+def test_a_column_of_score_lists(maker):
+    library, name = maker.split(".")
+    hold = getattr(pytest.importorskip(library), name)
+    matrix = fw.confusion(hold([1, 0, 0]), hold([[0.1, 0.9], [0.8, 0.2], [0.3, 0.7]]), class_axis=1)
+    assert matrix.counts.tolist() == [[1, 1], [0, 1]]
+    for second_row in [0.5], None:
+        with pytest.raises(ValueError, match="Each row of y_pred needs one score for every class"):
+            fw.confusion([1, 0], hold([[0.1, 0.9], second_row]), class_axis=1)
+    with pytest.raises(ValueError, match="y_pred"):
+        fw.confusion([1, 0], hold([[0.1, 0.9], [0.5, None]]), class_axis=1)

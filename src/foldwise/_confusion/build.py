@@ -14,7 +14,7 @@ from foldwise._inputs.codebook import check_first_rows
 from foldwise._inputs.encoding import encode
 from foldwise._inputs.labels import Labels, check_words, read_column
 from foldwise._inputs.weights import sum_dtype, total_size
-from foldwise._inputs.winners import Winners
+from foldwise._inputs.winners import Winners, unnested
 from foldwise._kernels import prune
 
 _STRAY_CLASSES = 256
@@ -81,6 +81,8 @@ def _count(
     class_axis: int | None,
 ) -> Tables:
     classes = None if labels is None else distinct_labels(labels)
+    if class_axis is not None:
+        y_true, y_pred = unnested(y_true, "y_true"), unnested(y_pred, "y_pred")
     if ignore is None:
         check_first_rows(y_true, "y_true", MAX_CLASSES)
         check_first_rows(y_pred, "y_pred", MAX_CLASSES)

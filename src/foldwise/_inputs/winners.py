@@ -1,8 +1,10 @@
 """One-hot rows, probabilities or logits, read as the class with the highest score."""
 
+from typing import Any
+
 import numpy as np
 
-from foldwise._inputs.arrays import Array, at, flat_rows
+from foldwise._inputs.arrays import Array, at, flat_rows, only_column
 from foldwise._inputs.labels import GRAIN, Labels
 from foldwise._kernels import scan
 
@@ -42,6 +44,21 @@ class Winners(Labels):
     def _refuse_unless_ignored(self, rows: Array) -> None:
         for row in (rows if self.is_ignored is None else rows[~self.is_ignored[rows]])[:1]:
             raise ValueError(f"Input {self.name} contains NaN scores {at(row, self.shape)}.")
+
+
+def unnested(obj: Any, name: str) -> Any:
+    """A column with a list of scores in each cell as a matrix, and anything else unchanged."""
+    column = only_column(obj)
+    is_column = getattr(column, "ndim", 1) == 1 and hasattr(column, "__array__")
+    if not (is_column and hasattr(column, "__getitem__")):
+        return obj
+    head = np.asarray(column[:1])
+    if head.dtype != object or not any(isinstance(row, list | tuple | np.ndarray) for row in head):
+        return obj
+    try:
+        return np.array(np.asarray(column).tolist())
+    except ValueError as error:
+        raise ValueError(f"Each row of {name} needs one score for every class.") from error
 
 
 def _find_winners(table: Array, positions: Array) -> bool:
