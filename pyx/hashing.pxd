@@ -12,7 +12,7 @@ cdef enum:
 cdef struct Slot:
     uint64_t hash
     int32_t code
-    int32_t row_after  # One past the first row with this label, so that zero means empty.
+    int32_t row_after  # Zero if empty. Users that compare rows store one past the label's first.
 
 cdef struct Slots:
     Slot* first

@@ -244,7 +244,7 @@ cdef Steps steps_for(const Job* job, const Map* maps) noexcept nogil:
         steps.tails |= wide_integers and fabs(maps[j].start) + fabs(maps[j].width) >= 2.0**52
         steps.places |= (maps[j].start != 0) | (maps[j].width != 1)
         steps.stretches |= (maps[j].gain != 1) | (maps[j].base != 0) | (maps[j].grow != 1)
-    # Multiplying by the reciprocal errs in a double's last bit, which rounding to a float removes.
+    # A reciprocal errs in a double's last bit. A float shows that only at a tie, not at an end.
     if job.source.kind == job.target.kind == FLOAT32 and not (steps.tails or steps.stretches):
         for j in range(job.source.n_columns):
             extreme |= (fabs(maps[j].width) < 1e-290) | (fabs(maps[j].width) > 1e290)

@@ -183,7 +183,7 @@ def polars_text(dtype):
         pl = pytest.importorskip("polars")
         everything = ["skipped", *words]
         kind = pl.Enum(sorted(set(everything))) if dtype == "Enum" else getattr(pl, dtype)
-        column = pl.Series(everything, dtype=kind)
+        column = pl.Series("name\0", everything, dtype=kind)
         return pl.concat([column[1 : cut + 1], column[cut + 1 :]], rechunk=False)
 
     return hold

@@ -81,11 +81,44 @@ def test_out_may_be_the_memory_behind_a_frame():
     assert_array_equal(fw.column_range(X).scale(X, out=values[:, ::-1]), expected)
 
 
-def test_a_wide_frame_is_not_copied_whole():
-    values = whole_numbers((8000, 1000))
-    X = pd.DataFrame(named(values, "i1", "i2"))
-    with fw.threads(1):
-        assert peak_bytes(lambda: fw.column_range(X), 1) < values.nbytes / 2
+@libraries
+def test_later_changes_to_a_frame_do_not_reach_its_folds(make):
+    values = whole_numbers(SEVERAL_BANDS)
+    X = make(named(values, "f8", "i8"))
+    folds = fw.scaled_folds(X, fw.assign_folds(len(X), 2, shuffle=False))
+    if make is not pa.table:
+        X.pop("c0") if make is pd.DataFrame else X.drop_in_place("c0")
+    assert_array_equal(np.vstack(list(folds)[1]), values / 64)
+
+
+@pytest.mark.parametrize("n_rows", [4, 600, 70_000])
+@pytest.mark.parametrize("other", [[True, None, True, False], [0.5, None, 2.0, 1.0]])
+def test_large_integers_beside_nulls(other, n_rows):
+    stamps = [STAMP, None, STAMP + 1, STAMP + 4]
+    X = pl.DataFrame({"name\0": stamps * (n_rows // 4), "other": other * (n_rows // 4)})
+    assert_array_equal(minmax_scale(X)[:4, 0], [0, np.nan, 0.25, 1])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [pl.DataFrame, pa.table, lambda data: pa.table(data).to_pandas(types_mapper=pd.ArrowDtype)],
+)
+def test_rows_of_large_integers_beside_nulls_and_floats(make):
+    X = make({"a": [STAMP + 1, None], "b": [STAMP + 4, STAMP + 8], "c": [float(STAMP)] * 2})
+    assert_array_equal(minmax_scale(X, axis=1), [[0.25, 1, 0], [np.nan, 1, 0]])
+
+
+def test_out_spares_a_copy_of_a_frame_with_nulls():
+    X = pd.DataFrame(named(whole_numbers((200_000, 20)), "f8")).astype({"c0": "Int64"})
+    span, out = fw.column_range(X), np.empty(X.shape)
+    assert peak_bytes(lambda: span.scale(X, out=out)) < out.nbytes / 4
+
+
+@pytest.mark.parametrize("shape", [(8000, 1000), (1000, 8000)])
+def test_a_wide_frame_is_not_copied_whole(shape):
+    values = whole_numbers(shape)
+    X = pd.DataFrame(named(values, "i1", "f8"))
+    assert peak_bytes(lambda: fw.column_range(X), 1) < values.nbytes / 2
 
 
 @given(st.sampled_from("?bBhHiIqQfd"), st.integers(0, 70), st.integers(0, 70), st.integers(0, 99))

@@ -30,7 +30,7 @@ class Column:
         is_whole = rows.indices(self.shape[0])[:2] == (0, self.shape[0])
         cells = self._cells if is_whole else self._cells[rows]
         if is_instance(cells, "polars", "Series") and self.dtype.kind in "biuf":
-            block, unfilled = arrow.Export(cells.to_frame()).read(0, 1)
+            block, unfilled = arrow.Export(cells.to_frame("")).read(0, 1)
             if not unfilled:
                 return block
         values = self._with_nan_for_null(cells)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, is_instance
+from foldwise._inputs.arrays import Array, has_nulls, is_instance
 from foldwise._inputs.columns import (
     Column,
     arrow_column,
@@ -24,10 +24,10 @@ from foldwise._inputs.numbers import as_pairs, readable_block, rounded_columns
 from foldwise._kernels import arrow
 
 _TALL_ROWS = 1 << 16
-_SHORT_ROWS = 1 << 11  # Picking out such columns costs their library more than copying them.
 _LIBRARY_BAND_CELLS = 3 << 20  # A larger copy would get fresh pages from the system each time.
 _EXPORTED_BAND_CELLS = 1 << 19
-_POLARS_NULL_ROWS = 500  # From here on, exporting a column costs less than polars' way with nulls.
+# From these rows on, a polars column costs less to export than to convert: with nulls, or a cast.
+_POLARS_NULL_ROWS, _POLARS_CAST_ROWS = 500, 2000
 
 Dtypes = set[np.dtype[Any]]
 # From `(first, stop)` to a copy of those columns, and the positions in it that may not be exact.
@@ -54,6 +54,11 @@ class Band(NamedTuple):
             block = column.read(slice(None)) if isinstance(column, Column) else column
             matrix[:, j : j + 1] = as_pairs(readable_block(block))
         return readable_block(matrix[rows])
+
+    def loaded(self) -> "Band":
+        """The band as it is now, whatever becomes of its frame."""
+        block = self.read(slice(None))
+        return self._replace(copy=lambda first, stop: (block, []))
 
     def columns(self) -> list[Array | Column]:
         return [self.column_at(self.first + j) for j in range(self.shape[1])]
@@ -112,10 +117,6 @@ def _dtypes_to_copy(frame: Any, types: set[Any]) -> Dtypes:
     return set(dtypes) if len(dtypes) == len(types) and 0 < len(frame) <= _TALL_ROWS else set()
 
 
-def _n_library_bands(frame: Any) -> int:
-    return 1 if len(frame) <= _SHORT_ROWS else ceil(prod(frame.shape) / _LIBRARY_BAND_CELLS)
-
-
 def _exported(frame: Any, dtypes: Dtypes, column_at: ColumnAt) -> Frame:
     n_bands = ceil(prod(frame.shape) / _EXPORTED_BAND_CELLS)
     return _in_bands(frame, dtypes, n_bands, arrow.Export(frame).read, column_at)
@@ -150,7 +151,7 @@ def _split_pandas(frame: Any) -> Frame:
     types = set(frame.dtypes.tolist())
     is_numpy = types and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in types)
     common = np.result_type(*types) if is_numpy else None
-    n_bands = _n_library_bands(frame)
+    n_bands = ceil(frame.size / _LIBRARY_BAND_CELLS)
     is_small = len(frame) <= _TALL_ROWS and n_bands == 1
     if is_numpy and len(types) == 1 and (is_small or _is_one_matrix(frame)):
         return Frame([frame.to_numpy()], types, common)
@@ -170,28 +171,31 @@ def _is_one_matrix(frame: Any) -> bool:
 def _split_polars(frame: Any) -> Frame:
     def copy_whole(first: int, stop: int) -> tuple[Array, list[int]]:
         matrix = frame.to_numpy()  # A view would come read-only.
+        if matrix.dtype == object:  # A Boolean column has nulls.
+            matrix = matrix.astype(np.float64)
         return matrix, rounded_columns(matrix, dtypes)
 
     def column_at(position: int) -> Array | Column:
         return polars_column(frame.to_series(position))
 
-    if not (dtypes := _dtypes_to_copy(frame, set(map(type, frame.dtypes)))):
-        return _by_column(map(polars_column, frame.get_columns()))
-    if _suits_to_numpy(frame, dtypes):
+    dtypes = _dtypes_to_copy(frame, set(map(type, frame.dtypes)))
+    if dtypes and _suits_to_numpy(frame, dtypes):
         return _in_bands(frame, dtypes, 1, copy_whole, column_at)
-    return _exported(frame.clone(), dtypes, column_at)  # Exporting rechunks a frame in place.
+    if dtypes and "\0" not in "".join(frame.columns):  # Names are exported as C strings.
+        return _exported(frame.clone(), dtypes, column_at)  # Exporting rechunks a frame in place.
+    return _by_column(map(polars_column, frame.get_columns()))
 
 
 def _suits_to_numpy(frame: Any, dtypes: Dtypes) -> bool:
     """Whether polars copies the whole frame in less time than it takes to export it."""
     n_rows, n_columns = frame.shape
     # No NumPy type holds what polars makes of uint64 and a signed type.
-    if len(dtypes) > 1 and (n_rows > _SHORT_ROWS or np.dtype(np.uint64) in dtypes):
+    if len(dtypes) > 1 and (n_rows >= _POLARS_CAST_ROWS or np.dtype(np.uint64) in dtypes):
         return False
-    if _n_library_bands(frame) > 1:
-        return False
-    sample = range(0, n_columns, 1 + n_columns // 8)
-    return n_rows < _POLARS_NULL_ROWS or not any(frame.to_series(j).has_nulls() for j in sample)
+    if n_rows < _POLARS_NULL_ROWS:
+        return True
+    sample = map(frame.to_series, range(0, n_columns, 1 + n_columns // 8))
+    return n_rows * n_columns <= _LIBRARY_BAND_CELLS and not any(map(has_nulls, sample))
 
 
 def _split_arrow(frame: Any) -> Frame:

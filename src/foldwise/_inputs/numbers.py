@@ -63,6 +63,19 @@ def as_pairs(block: Array) -> Array:
     return pairs
 
 
+def exact_matrix(blocks: list[Array]) -> Array:
+    """Readable blocks side by side, as Python numbers if no dtype holds them all."""
+    if np.result_type(*{block.dtype for block in blocks}).kind in "iu":
+        return np.hstack(blocks)
+    heads, tails = np.moveaxis(np.hstack([as_pairs(block) for block in blocks]), -1, 0)
+    if not (is_rounded := np.abs(tails) > 0).any():
+        return np.asarray(heads)
+    items: Array = heads.astype(object)
+    pairs = zip(heads[is_rounded].tolist(), tails[is_rounded].tolist(), strict=True)
+    items[is_rounded] = np.array([int(head) + int(tail) for head, tail in pairs], object)
+    return items
+
+
 def rounded_columns(matrix: Array, dtypes: Iterable[np.dtype[Any]]) -> list[int]:
     """The columns that may have lost digits when `matrix` was made from columns of these dtypes."""
     had_long_integers = any(dtype.kind in "iu" and dtype.itemsize == 8 for dtype in dtypes)

@@ -34,7 +34,7 @@ class Tile(NamedTuple):
 
 
 class Table:
-    """A table that has not been copied: `parts` holds its columns, as matrices from left to right.
+    """A table whose `parts` hold its columns, as matrices from left to right.
 
     `dtype` is the plainest for its values, and `float_dtype` the one that it is scaled to.
     `matrix` is the whole table, if the kernels can read it as it stands. If it `is_copy`,
@@ -60,6 +60,15 @@ class Table:
 
     def is_column_major(self) -> bool:
         return len(self.parts) != 1 or _is_column_major(self.parts[0])
+
+    def load_bands(self) -> None:
+        """Copy them once and for all, for a table that is read again and again."""
+        self.parts = [part.loaded() if isinstance(part, Band) else part for part in self.parts]
+
+    def unbanded(self) -> list[Part]:
+        """The parts, with each band's own columns in its place."""
+        nested = (part.columns() if isinstance(part, Band) else [part] for part in self.parts)
+        return [part for parts in nested for part in parts]
 
     def for_tiles(
         self, work: Callable[[Tile], object], n_rows: int, *, copies: bool = False, height: int = 1

@@ -125,6 +125,7 @@ def _from_polars(column: Any) -> tuple[Array, Array] | None:
         return None
     if column.has_nulls() or not len(column):
         return None
+    column = column.alias("")  # A name with a NUL in it could not be exported.
     if isinstance(dtype, pl.String):
         return _from_text(column)
     if len(column) < _POLARS_QUERY_ROWS:

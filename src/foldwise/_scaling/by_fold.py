@@ -43,6 +43,7 @@ def scaled_folds(
     if not hasattr(folds, "ids"):
         raise TypeError(f"folds must be a Folds, as assign_folds returns, got {type(folds)}.")
     table = as_table(X, "X")
+    table.load_bands()
     spans = training_ranges(table, folds.ids, len(folds))
 
     def scaled(fold: int) -> tuple[Array, Array]:

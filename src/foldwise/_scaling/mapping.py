@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.frames import Band
-from foldwise._inputs.numbers import has_large, is_readable
+from foldwise._inputs.numbers import exact_matrix, has_large, is_readable
 from foldwise._inputs.tables import FLOAT_DTYPES, TILE_CELLS, Table, Tile, as_table
 from foldwise._kernels import plans, ranges, scale
 from foldwise._scaling.bounds import finite_bounds, first_empty
@@ -70,7 +69,7 @@ def map_into(table: Table, plan: Array, clip: Limits | None, out: Array) -> Arra
 
 
 def transposed(table: Table) -> Table:
-    """The table with its rows as columns, in one part. Only a frame of several parts is copied."""
+    """The table with its rows as columns, in one part. Only a data frame may be copied."""
     matrix = table.parts[0]
     if len(table.parts) > 1 or not isinstance(matrix, np.ndarray):
         matrix = _as_one_matrix(table)
@@ -99,8 +98,8 @@ def map_by_own_bounds(table: Table, limits: Limits, out: Array | None) -> tuple[
         has_infinity, n_empty = ranges.survey(bounds)
         if has_infinity:
             finite_bounds(table)
-        if n_empty and (column := first_empty(bounds)) is not None:
-            empty_columns.append(tile.first + column)
+        if n_empty:
+            empty_columns.append(tile.first + (first_empty(bounds) or 0))
         _apply(block, plans.plan(bounds, noise, *limits), out[:, tile.columns], None, None)
 
     table.for_tiles(fill, len(out), copies=True, height=len(out))
@@ -127,13 +126,11 @@ def check_out(out: object, table: Table, dtype: DTypeLike | None) -> None:
 
 
 def _as_one_matrix(table: Table) -> Array:
-    width = table.shape[1]
+    width, every_row = table.shape[1], slice(None)
     matrix = map_to_new(table, plans.linear_plan(np.ones(width), np.zeros(width)))
-    if table.dtype.kind not in "iu" or not has_large(matrix):
+    if not has_large(matrix):
         return matrix
-    bands = [part.columns() if isinstance(part, Band) else [part] for part in table.parts]
-    arrays = [part for band in bands for part in band if isinstance(part, np.ndarray)]
-    return np.hstack(arrays) if sum(array.shape[1] for array in arrays) == width else matrix
+    return exact_matrix([table.read(Tile(p, 0, every_row), every_row) for p in table.unbanded()])
 
 
 def _result_for(table: Table, dtype: np.dtype[Any]) -> Array:
@@ -156,12 +153,12 @@ def _can_stream(table: Table, out: Array) -> bool:
     (near, count), (far, _) = sorted(zip(map(abs, out.strides), out.shape, strict=True))
     if not out.flags.forc and (near < out.itemsize or (min(out.shape) > 1 and near * count > far)):
         return False
-    for part in table.parts:
+    for part in (parts := table.unbanded()):
         if not isinstance(part, np.ndarray):  # Its memory cannot be inspected.
-            return False
+            continue
         if np.may_share_memory(part, out):
             layouts = {(a.ctypes.data, a.shape, a.strides, a.itemsize) for a in (part, out)}
-            return len(table.parts) == len(layouts) == 1
+            return len(parts) == len(layouts) == 1
     return True
 
 
