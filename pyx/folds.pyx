@@ -72,12 +72,17 @@ cdef bint list_rows(
     cdef uint8_t flags[BLOCK]
     cdef int64_t eight[8]
     cdef Py_ssize_t start = 0, size, i, j
-    cdef uint8_t pattern
+    cdef uint8_t pattern, any_set, all_set
     while start < n:
-        size = min(n - start, <Py_ssize_t>BLOCK)
+        size, any_set, all_set = min(n - start, <Py_ssize_t>BLOCK), 0, 1
         for i in range(size):
             flags[i] = (ids[start + i] == fold) ^ outside
-        i = 0
+            any_set, all_set = any_set | flags[i], all_set & flags[i]
+        i = 0 if any_set else size
+        if all_set and size <= room:  # Unshuffled folds are long runs.
+            for j in range(size):
+                rows[j] = first_row + start + j
+            rows, room, i = rows + size, room - size, size
         while i + 8 <= size and room >= 8:  # Write eight rows, and keep those that count.
             pattern = pattern_of(flags + i)
             for j in range(8):
