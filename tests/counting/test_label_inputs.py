@@ -229,3 +229,12 @@ def test_a_column_of_score_lists(maker):
             fw.confusion([1, 0], hold([[0.1, 0.9], second_row]), class_axis=1)
     with pytest.raises(ValueError, match="y_pred"):
         fw.confusion([1, 0], hold([[0.1, 0.9], [0.5, None]]), class_axis=1)
+
+
+@pytest.mark.parametrize("spacing", [3, 7, 40, 10**6])
+def test_many_classes_at_any_spacing(spacing):
+    truth = np.random.default_rng(0).permutation(200_000) * spacing - 77
+    pred = np.where(truth % 4, truth, truth[0])
+    recall = metrics.recall_score(truth, pred, average=None)
+    assert_array_equal(recall, (truth == pred)[truth.argsort()])
+    assert_array_equal(fw.confusion_by(truth, pred > 0, pred > 0).keys, np.sort(truth))

@@ -155,7 +155,8 @@ def _add_up(
         grain *= 4  # Two classes of one byte are counted that much faster.
     # Each chunk clears and merges its own counts, so it needs several rows for each cell.
     grain = max(grain, 4 * prod(shape) * grain // GRAIN)
-    step = min(2 * grain, _MAX_STEP)
+    # A reader may hash all the classes again in each step, so steps grow with them.
+    step = min(2 * grain, max(_MAX_STEP, min(2 * max(book.width, n_groups), MAX_CELLS // 2)))
 
     def add_chunk(start: int, stop: int) -> tuple[Array, Array]:
         counts = np.zeros(shape, sum_dtype(weights))

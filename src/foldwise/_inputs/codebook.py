@@ -5,7 +5,8 @@ sample, the kernel checks every row against it, and only a wrong guess pays for 
 """
 
 from collections.abc import Callable, Sequence, Sized
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from foldwise._threads import reduce_chunks
 
 _SAMPLE_ROWS = 256
 _MAX_TALLY = 2**20
+_MAX_SPACING = 16  # A tally may have this many cells for each class.
 _EXACT_INTEGERS = {"e": 2**11, "f": 2**24, "d": 2**53}
 
 
@@ -58,15 +60,19 @@ def codebook(columns: Sequence[Labels], spare: int, limit: int, guess: bool) -> 
         return _of_range(columns, low, high)
     if low < 0 and high >= 2**63:
         return _of_words(columns, spare, limit)
-    if is_near_zero and high - low < min(_MAX_TALLY, 16 * first.size):
-        in_use = sum(tally(column, low, high - low + 1) for column in columns)
-        known = np.flatnonzero(in_use) + low
-    else:
-        key_type = np.int64 if high < 2**63 else np.uint64
-        known = _union([_distinct(column, key_type, limit) for column in columns])
+    if is_near_zero and high - low < min(_MAX_TALLY, _MAX_SPACING * first.size):
+        return _of_tally(columns, low, high, limit)
+
+    # Hashing costs more than a tally, so it stops once there are classes enough to justify one.
+    enough = min((high - low) // _MAX_SPACING, limit) if is_near_zero else limit
+    key_type = np.int64 if high < 2**63 else np.uint64
+    try:
+        known = _union([_distinct(column, key_type, enough) for column in columns])
+    except TooManyClasses:
+        if enough == limit:
+            raise
+        return _of_tally(columns, low, high, limit)
     _check_limit(len(known), limit)
-    if is_near_zero and len(known) == high - low + 1:
-        return _of_range(columns, low, high)._replace(tight=True)
     return _of_known(columns, known)
 
 
@@ -103,6 +109,26 @@ def _of_range(columns: Sequence[Labels], low: int, high: int) -> Codebook:
     return Codebook(readers, low, high - low + 1, lambda used: _as_classes(used + low, columns))
 
 
+def _of_tally(columns: Sequence[Labels], low: int, high: int, limit: int) -> Codebook:
+    (used,) = reduce(iadd, (tally(column, low, high - low + 1) for column in columns)).nonzero()
+    _check_limit(len(used), limit)
+    if len(used) == high - low + 1:
+        return _of_range(columns, low, high)._replace(tight=True)
+    table = np.full(high - low + 1, len(used), np.int32)
+    table[used] = np.arange(len(used))
+    readers = [partial(_looked_up, column, low, table, np.int32) for column in columns]
+    return Codebook(readers, 0, len(used), lambda at: _as_classes(used[at] + low, columns), True)
+
+
+def _looked_up(
+    column: Labels, base: int, table: Array, dtype: type, start: int, stop: int
+) -> Array:
+    codes: Array = np.empty(stop - start, dtype)
+    if not kernel.recode(column.block(start, stop), base, table, codes):
+        raise out_of_range(column)
+    return codes
+
+
 def _of_known(columns: Sequence[Labels], known: Array) -> Codebook:
     def read(column: Labels, start: int, stop: int) -> Array:
         # Codes are given out in order of appearance, so the known keys get their positions.
@@ -133,14 +159,12 @@ def _of_words(columns: Sequence[Labels], spare: int, limit: int) -> Codebook:
     classes, positions = sort_words(joined(word_lists, names), names)
     _check_limit(len(classes), limit)
 
-    def read(column: Labels, table: Array, start: int, stop: int) -> Array:
-        codes = np.empty(stop - start, np.uint8 if len(classes) <= 256 else np.int32)
-        if not kernel.recode(column.block(start, stop), 0, table, codes):
-            raise out_of_range(column)
-        return codes
-
+    dtype = np.uint8 if len(classes) <= 256 else np.int32
     tables = positions[: len(word_lists[0])], positions[len(word_lists[0]) :]
-    readers = [partial(read, *pair) for pair in zip(columns, tables, strict=False)]
+    readers = [
+        partial(_looked_up, column, 0, table, dtype)
+        for column, table in zip(columns, tables, strict=False)
+    ]
     return Codebook(readers, 0, len(classes), classes.take, tight)
 
 
