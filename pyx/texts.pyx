@@ -17,7 +17,7 @@ import numpy as np
 
 cnp.import_array()
 
-FORMATS = b"u", b"U", b"vu"  # One for each layout.
+cdef tuple FORMATS = (b"u", b"U", b"vu")  # One for each layout.
 
 cdef enum Layout:
     OFFSETS_32
