@@ -81,15 +81,12 @@ class Indicators(NamedTuple):
                 yield _lists(self.truth, first, last), _lists(self.pred, first, last), weights
 
         n_rows, width = self.truth.shape
-        row_items = 4 + max(_n_stored(self.truth), _n_stored(self.pred)) // n_rows
+        # A sparse matrix's size is its number of stored entries.
+        row_items = 4 + max(self.truth.size, self.pred.size) // n_rows
         step = 1 + GRAIN // 2 // row_items
         grain = max(step, 4 * width // row_items)
         total: T = reduce_chunks(lambda a, b: count(blocks(a, b)), add, n_rows, grain)
         return total
-
-
-def _n_stored(matrix: Any) -> int:
-    return int((matrix if isinstance(matrix, np.ndarray) else matrix.data).size)
 
 
 def _lists(matrix: Any, start: int, stop: int) -> Lists:

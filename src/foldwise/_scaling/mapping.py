@@ -45,7 +45,7 @@ def map_to_new(
         dtype = table.float_dtype
     matrix = table.matrix
     if matrix is not None and matrix.size <= TILE_CELLS and dtype.itemsize > 2:
-        out = matrix if table.is_copy and matrix.dtype == dtype else np.empty_like(matrix, dtype)
+        out = _result_for(table, dtype) if table.is_copy else np.empty_like(matrix, dtype)
         if scale.apply(matrix, plan, out, clip):
             _refuse_infinity(table)
         return out

@@ -200,7 +200,7 @@ class ColumnRange:
 def column_range(X: Any) -> ColumnRange:
     """Find the minimum and maximum of each column, in one pass.
 
-    An array is not copied, and a large data frame only a band of columns at a time.
+    An array is not copied. A data frame may be, in bands of columns unless it is small or short.
 
     NaN, nulls and masked entries are skipped. A column without values has NaN bounds, which any
     other bounds replace in a merge, so a batch may have no rows. An infinity, or a column that
