@@ -1,39 +1,13 @@
-# Each kernel, and whether it gains from a second build for x86-64-v3.
-kernels = {
-  'cpu': false,
-
-  # Counting
-  'count': true,
-  'distinct': true,
-  'encode': true,
-  'multilabel': true,
-  'prune': true,
-  'scan': true,
-  'score': false,
-  'texts': false,
-
-  # Curves
-  'rank': true,
-
-  # Splitting
-  'balance': true,
-  'folds': true,
-  'gather': false,
-  'keyed': false,
-  'shuffle': true,
-
-  # Scaling
-  'arrow': true,
-  'cells': false,
-  'plans': true,
-  'ranges': true,
-  'scale': true,
-}
+# Each folder lists its kernels, and whether each gains from a second build for x86-64-v3.
+kernels = {}
+foreach folder : ['common', 'inputs', 'confusion', 'scores', 'folds', 'scaling']
+  subdir(folder)
+endforeach
 
 cython_args = [
   '-X', 'boundscheck=@0@'.format(get_option('boundscheck') ? 'True' : 'False'),
   '-X', 'wraparound=False,cdivision=True,initializedcheck=False,binding=False,autotestdict=False',
-  '-I', meson.current_source_dir(),
+  '-I', meson.current_source_dir() / 'common',
 ]
 
 # Fused multiply-adds would give the two builds different bits.
@@ -52,7 +26,8 @@ c_args += '-DFOLDWISE_RUNS_V3=' + (has_v3 ? v3_check : '0')
 numpy_include = run_command(py, '-c', 'import numpy; print(numpy.get_include())', check: true)
 numpy = declare_dependency(compile_args: '-I' + numpy_include.stdout().strip())
 
-foreach kernel, gains_from_v3 : kernels
+foreach path, gains_from_v3 : kernels
+  kernel = path.split('/')[1]
   builds = {kernel: []}
   if gains_from_v3 and has_v3
     builds += {kernel + '_v3': ['-march=x86-64-v3']}
@@ -60,7 +35,7 @@ foreach kernel, gains_from_v3 : kernels
   foreach module, arch_args : builds
     py.extension_module(
       module,
-      kernel + '.pyx',
+      path + '.pyx',
       cython_args: cython_args + ['--module-name', 'foldwise._kernels.' + module],
       c_args: c_args + arch_args,
       dependencies: numpy,

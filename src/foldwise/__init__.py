@@ -7,10 +7,10 @@ from foldwise._backend import patch, unpatch
 from foldwise._confusion.build import confusion, confusion_by
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
-from foldwise._confusion.thresholds import confusion_at_thresholds
 from foldwise._evaluate.result import Evaluation
 from foldwise._folds import Folds, assign_folds, permutation, split
 from foldwise._scaling import ColumnRange, column_range, scaled_folds
+from foldwise._scores.thresholds import confusion_at_thresholds
 from foldwise._threads import threads
 
 __all__ = [

@@ -7,11 +7,17 @@ import numpy as np
 from sklearn import preprocessing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
+from foldwise._compat.delegate import ARRAY_API, INVALID, hand_over, wants_array_api
+from foldwise._compat.private import (
+    check_added_parameters,
+    enable_set_output,
+    forget_fit,
+    wrap_output,
+)
 from foldwise._inputs.arrays import Array, is_array_like, is_sparse
 from foldwise._inputs.caller import warn
-from foldwise._inputs.frames import has_distinct_text_names, text_names
-from foldwise._inputs.tables import FLOAT_DTYPES, Table, as_table
+from foldwise._inputs.numeric.frames import has_distinct_text_names, text_names
+from foldwise._inputs.numeric.tables import FLOAT_DTYPES, Table, as_table
 from foldwise._scaling import fitted
 from foldwise._scaling.bounds import finite_bounds, first_empty
 from foldwise._scaling.mapping import (
@@ -21,12 +27,6 @@ from foldwise._scaling.mapping import (
     map_into,
     map_to_new,
     transposed,
-)
-from foldwise._sklearn_private import (
-    check_added_parameters,
-    enable_set_output,
-    forget_fit,
-    wrap_output,
 )
 
 __all__ = ["MinMaxScaler", "minmax_scale"]

@@ -31,7 +31,7 @@ from sklearn.preprocessing import MinMaxScaler
 import foldwise as fw
 from foldwise._backend import swaps, workers
 from foldwise._backend.tally import Call, recording
-from foldwise._sklearn_private import JoblibBatch
+from foldwise._compat.private import JoblibBatch
 
 X, y = load_iris(return_X_y=True)
 

@@ -7,7 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
-from foldwise._kernels import count, distinct, encode, multilabel, prune, scan, score
+from foldwise._kernels import (
+    _counting,
+    _dictionaries,
+    _encoding,
+    _formulas,
+    _multilabel,
+    _prune,
+    _scan,
+)
 
 KEYS = np.arange(4)
 NUMBERS = st.sampled_from("i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()).flatmap(  # noqa: SIM905
@@ -19,7 +27,7 @@ NUMBERS = st.sampled_from("i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()).flatmap(  # n
 def test_a_key_is_counted_only_if_it_is_in_range(keys, base, width):
     counts = np.zeros(width, np.int64)
     is_valid = all(key in range(base, base + width) for key in keys.tolist())
-    assert encode.tally(keys, base, counts) == is_valid
+    assert _encoding.tally(keys, base, counts) == is_valid
     if is_valid:
         assert counts.tolist() == np.bincount(keys.astype(int) - base, minlength=width).tolist()
 
@@ -27,7 +35,7 @@ def test_a_key_is_counted_only_if_it_is_in_range(keys, base, width):
 @given(st.integers(1, 20).flatmap(lambda size: npst.arrays(f"S{size}", st.integers(0, 200))))
 def test_factorize(items):
     codes = np.empty(len(items), np.int32)
-    words = items[distinct.factorize(items, codes)]
+    words = items[_dictionaries.factorize(items, codes)]
     assert words.tolist() == list(dict.fromkeys(items.tolist()))
     assert words[codes].tolist() == items.tolist()
 
@@ -36,8 +44,8 @@ def test_factorize(items):
 def test_factorize_while_the_table_grows(dtype):
     items = np.random.default_rng(0).integers(0, 40_000, 60_000).astype(dtype)
     expected, codes = list(dict.fromkeys(items.tolist())), np.empty(len(items), np.int32)
-    assert items[distinct.factorize(items, codes)].tolist() == expected
-    words, positions = distinct.factorize_objects(items.astype(object))
+    assert items[_dictionaries.factorize(items, codes)].tolist() == expected
+    words, positions = _dictionaries.factorize_objects(items.astype(object))
     assert words == expected
     assert [words[code] for code in codes] == items.tolist()
     assert np.array_equal(positions, codes)
@@ -45,7 +53,7 @@ def test_factorize_while_the_table_grows(dtype):
 
 def test_objects_that_share_a_hash_stay_apart():
     items = np.array([-1, -2, 0, "", -1.0, 2**61 - 1, False, -2] * 50, object)
-    words, positions = distinct.factorize_objects(items)
+    words, positions = _dictionaries.factorize_objects(items)
     assert words == [-1, -2, 0, "", 2**61 - 1]
     assert positions.tolist() == [0, 1, 2, 3, 0, 4, 2, 1] * 50
 
@@ -57,28 +65,28 @@ def test_objects_that_share_a_hash_stay_apart():
 def test_unreadable_arrays(keys):
     table = np.zeros((1, 4, 4), np.int64)
     for call in (
-        lambda: count.add_pairs(table, None, keys, KEYS, 0, None, None, 0, False),
-        lambda: encode.tally(keys, 0, table),
-        lambda: scan.bounds(keys),
+        lambda: _counting.add_pairs(table, None, keys, KEYS, 0, None, None, 0, False),
+        lambda: _encoding.tally(keys, 0, table),
+        lambda: _scan.bounds(keys),
     ):
         with pytest.raises((TypeError, ValueError), match="kernel"):
             call()
-    assert count.at_once(keys, KEYS) is None
+    assert _counting.at_once(keys, KEYS) is None
 
 
 def test_bad_shapes_and_indices():
     table, lists = np.zeros((1, 4, 4), np.int64), (np.array([0, 1]), np.array([4], np.int32))
     for call in (
-        lambda: count.add_pairs(table, None, KEYS, KEYS[:3], 0, None, None, 0, False),
-        lambda: count.add_pairs(table, None, KEYS, KEYS, 0, KEYS, None, 0, False),
-        lambda: count.add_pairs(table[0], None, KEYS, KEYS, 0, None, None, 0, False),
-        lambda: prune.pick(table, np.array([0]), np.array([4])),
-        lambda: prune.pick(table, np.array([1]), np.array([0])),
-        lambda: multilabel.add_outcomes(lists, lists, None, table[0]),
-        lambda: multilabel.row_outcomes(lists, lists, 4),
-        lambda: score.outcomes_of(np.zeros((2, 3))),
-        lambda: score.mcc(np.zeros((3, 3))),
+        lambda: _counting.add_pairs(table, None, KEYS, KEYS[:3], 0, None, None, 0, False),
+        lambda: _counting.add_pairs(table, None, KEYS, KEYS, 0, KEYS, None, 0, False),
+        lambda: _counting.add_pairs(table[0], None, KEYS, KEYS, 0, None, None, 0, False),
+        lambda: _prune.pick(table, np.array([0]), np.array([4])),
+        lambda: _prune.pick(table, np.array([1]), np.array([0])),
+        lambda: _multilabel.add_outcomes(lists, lists, None, table[0]),
+        lambda: _multilabel.row_outcomes(lists, lists, 4),
+        lambda: _formulas.outcomes_of(np.zeros((2, 3))),
+        lambda: _formulas.mcc(np.zeros((3, 3))),
     ):
         with pytest.raises((TypeError, ValueError, IndexError), match=r"kernel|outside"):
             call()
-    assert not count.add_pairs(table, None, KEYS, KEYS, 0, None, KEYS, 0, False)
+    assert not _counting.add_pairs(table, None, KEYS, KEYS, 0, None, KEYS, 0, False)

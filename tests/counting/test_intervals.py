@@ -4,7 +4,7 @@ from scipy import stats
 
 import foldwise as fw
 from foldwise._confusion import intervals
-from foldwise._confusion.scores import OVERALL, RATES
+from foldwise._confusion.metrics import OVERALL, RATES
 
 SCREENING = fw.ConfusionMatrix([[50, 10], [5, 100]], ["N", "Y"])
 

@@ -10,7 +10,7 @@ from plain import peak_bytes, plain_table
 
 import foldwise as fw
 from foldwise import metrics
-from foldwise._inputs.encoding import encode
+from foldwise._inputs.labels.encoding import encode
 
 BIG = 2**60
 

@@ -14,7 +14,7 @@ from sklearn.exceptions import UndefinedMetricWarning
 
 import foldwise as fw
 from foldwise import metrics
-from foldwise._confusion import ranking
+from foldwise._scores import ranking
 
 Y = np.array([1, 0, 0, 1, 1, 0, 1])
 SCORES = np.array([0.5, -1.0, 0.5, 2.0, -0.25, 0.0, 3.0])

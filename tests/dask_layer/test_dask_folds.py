@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy.stats import binomtest, chisquare
 
 from foldwise._folds.keyed import Dealer, draw_key
-from foldwise._kernels import keyed
+from foldwise._kernels import _keyed
 
 Y = np.random.default_rng(0).choice(3, 90, p=[0.6, 0.3, 0.1])
 WORDS = np.array(["ant", "bee", "caterpillar"])
@@ -257,7 +257,7 @@ def test_bad_arguments_are_refused_at_once(changes, error, message):
 def run_kernel(codes=(0, 0), size=2, rank=0, n_folds=2, dtype=np.uint8):
     ids = np.empty(len(codes), dtype)
     sizes, starts, ranks = np.array([[size], [0], [rank]], np.int64)
-    return keyed.deal(np.array(codes, np.int32), sizes, starts, ranks, 1, n_folds, ids), ids
+    return _keyed.deal(np.array(codes, np.int32), sizes, starts, ranks, 1, n_folds, ids), ids
 
 
 def test_the_kernel_permutes_any_number_of_items():

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from plain import peak_bytes
 
 import foldwise as fw
-from foldwise._kernels import arrow
+from foldwise._kernels import _arrow
 from foldwise.preprocessing import MinMaxScaler, minmax_scale
 
 pd, pl, pa = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])
@@ -130,7 +130,7 @@ def test_nulls_at_any_offset_and_in_any_chunks(dtype, first, cut, seed):
     table = pa.concat_tables([table[:cut], table[cut:]])[first:]
     expected = np.column_stack([np.where(is_null, np.nan, values), values])[first:]
     for frame in table, pl.from_arrow(table, rechunk=False):
-        matrix, unfilled = arrow.Export(frame).read(0, 2)
+        matrix, unfilled = _arrow.Export(frame).read(0, 2)
         assert not unfilled
         assert_array_equal(matrix, expected)
 
@@ -146,10 +146,10 @@ def test_the_kernel_leaves_other_columns_unfilled():
         pa.array([7, 9]).dictionary_encode(),
         np.array([1, 2], "M8[s]"),
     ]
-    export = arrow.Export(pa.table({str(j): column for j, column in enumerate(columns)}))
+    export = _arrow.Export(pa.table({str(j): column for j, column in enumerate(columns)}))
     matrix, unfilled = export.read(0, 8)
     assert (matrix[:, 0].tolist(), unfilled) == (columns[0], [1, 2, 3, 4, 5, 6, 7])
     with pytest.raises(IndexError, match="kernel"):
         export.read(0, 9)
     with pytest.raises(TypeError, match="kernel"):
-        arrow.Export(pa.chunked_array([[1]]))
+        _arrow.Export(pa.chunked_array([[1]]))

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from foldwise._kernels import balance, folds, gather, shuffle
+from foldwise._kernels import _groups, _rows, _shuffling, _take
 
 
 def u8(*values):
@@ -26,44 +26,44 @@ def i64(*values):
 
 
 REFUSED = [
-    lambda: shuffle.Stream(0).shuffle(np.zeros(4, np.int16)),
-    lambda: shuffle.Stream(0).shuffle(np.zeros(4, object)),
-    lambda: shuffle.Stream(0).shuffle(np.zeros(4)[::2]),
-    lambda: shuffle.Stream(0).shuffle(np.frombuffer(b"abcd", np.uint8)),
-    lambda: shuffle.Stream(0).shuffle(u8(1, 2), i64(3, -1)),
-    lambda: shuffle.Stream(0).shuffle(u8(1, 2), i64(1)),
-    lambda: shuffle.Stream(0).draw(0, u32(0)),
-    lambda: shuffle.Stream(0).draw(2**32, u32(0)),
-    lambda: shuffle.swap(u8(1, 2), 1, u32(0, 0)),
-    lambda: shuffle.unswap(u8(1, 2), 2, u32(0)),
-    lambda: folds.count(i64(0), 0),
-    lambda: folds.select(u8(0), 256, False, 0, i64(0)),
-    lambda: folds.spread(u8(0), 0),
-    lambda: folds.spread(u8(0), 257),
-    lambda: folds.deal(u8(0, 0), i64(0), u8(0, 0), u8(0)),
-    lambda: gather.take(np.zeros(2), u32(0), np.zeros(1, np.float32)),
-    lambda: gather.take(np.zeros((2, 2)), u32(0), np.zeros((1, 3))),
-    lambda: gather.take(np.zeros((2, 4))[:, ::2], u32(0), np.zeros((1, 2))),
-    lambda: gather.take(np.zeros(2, "T"), u32(0), np.zeros(1, "T")),
-    lambda: gather.put(np.zeros(1, object), u32(0), np.zeros(1, object)),
-    lambda: balance.ByShares(i64(2), i32(0, 1), 1, np.ones(2)),
-    lambda: balance.ByShares(i64(3), i32(0, 0), 1, np.ones(2)),
-    lambda: balance.ByDeviation(i64(1), i32(0), 1, np.ones(0)),
-    lambda: balance.ByShares(i64(1), None, 1, np.ones(2)).place(i64(1)),
+    lambda: _shuffling.Stream(0).shuffle(np.zeros(4, np.int16)),
+    lambda: _shuffling.Stream(0).shuffle(np.zeros(4, object)),
+    lambda: _shuffling.Stream(0).shuffle(np.zeros(4)[::2]),
+    lambda: _shuffling.Stream(0).shuffle(np.frombuffer(b"abcd", np.uint8)),
+    lambda: _shuffling.Stream(0).shuffle(u8(1, 2), i64(3, -1)),
+    lambda: _shuffling.Stream(0).shuffle(u8(1, 2), i64(1)),
+    lambda: _shuffling.Stream(0).draw(0, u32(0)),
+    lambda: _shuffling.Stream(0).draw(2**32, u32(0)),
+    lambda: _shuffling.swap(u8(1, 2), 1, u32(0, 0)),
+    lambda: _shuffling.unswap(u8(1, 2), 2, u32(0)),
+    lambda: _rows.count(i64(0), 0),
+    lambda: _rows.select(u8(0), 256, False, 0, i64(0)),
+    lambda: _rows.spread(u8(0), 0),
+    lambda: _rows.spread(u8(0), 257),
+    lambda: _rows.deal(u8(0, 0), i64(0), u8(0, 0), u8(0)),
+    lambda: _take.take(np.zeros(2), u32(0), np.zeros(1, np.float32)),
+    lambda: _take.take(np.zeros((2, 2)), u32(0), np.zeros((1, 3))),
+    lambda: _take.take(np.zeros((2, 4))[:, ::2], u32(0), np.zeros((1, 2))),
+    lambda: _take.take(np.zeros(2, "T"), u32(0), np.zeros(1, "T")),
+    lambda: _take.put(np.zeros(1, object), u32(0), np.zeros(1, object)),
+    lambda: _groups.ByShares(i64(2), i32(0, 1), 1, np.ones(2)),
+    lambda: _groups.ByShares(i64(3), i32(0, 0), 1, np.ones(2)),
+    lambda: _groups.ByDeviation(i64(1), i32(0), 1, np.ones(0)),
+    lambda: _groups.ByShares(i64(1), None, 1, np.ones(2)).place(i64(1)),
 ]
 
 REPORTED = [
-    lambda: shuffle.swap(u8(1, 2), 1, u32(2)),
-    lambda: shuffle.unswap(u8(1, 2), 1, u32(2)),
-    lambda: folds.select(np.zeros(40, np.uint8), 0, False, 0, np.empty(39, np.int64)),
-    lambda: folds.select(u8(0), 0, False, 0, i64(0, 0)),
-    lambda: folds.arrival_order(i32(-1), i64(0)),
-    lambda: folds.deal(u8(1), i64(0), u8(0), u8(0)),
-    lambda: folds.deal(u8(0), i64(1), u8(0), u8(0)),
-    lambda: folds.sort_rows(i32(-1), i64(0), u32(0)),
-    lambda: folds.sort_rows(u8(0), i64(-1), u32(0)),
-    lambda: gather.take(np.zeros(2), u32(2), np.zeros(1)),
-    lambda: gather.take_items([1, 2], u32(0, 2)),
+    lambda: _shuffling.swap(u8(1, 2), 1, u32(2)),
+    lambda: _shuffling.unswap(u8(1, 2), 1, u32(2)),
+    lambda: _rows.select(np.zeros(40, np.uint8), 0, False, 0, np.empty(39, np.int64)),
+    lambda: _rows.select(u8(0), 0, False, 0, i64(0, 0)),
+    lambda: _rows.arrival_order(i32(-1), i64(0)),
+    lambda: _rows.deal(u8(1), i64(0), u8(0), u8(0)),
+    lambda: _rows.deal(u8(0), i64(1), u8(0), u8(0)),
+    lambda: _rows.sort_rows(i32(-1), i64(0), u32(0)),
+    lambda: _rows.sort_rows(u8(0), i64(-1), u32(0)),
+    lambda: _take.take(np.zeros(2), u32(2), np.zeros(1)),
+    lambda: _take.take_items([1, 2], u32(0, 2)),
 ]
 
 
@@ -83,6 +83,6 @@ def test_select_writes_its_rows_and_nothing_past_them(n_rows, density, dtype, ou
     ids = (np.random.default_rng(n_rows).random(n_rows) < density).astype(dtype)
     expected = np.flatnonzero(ids != outside) + 7
     padded = np.full(len(expected) + 8, -1)
-    assert folds.select(ids, 1, outside, 7, padded[:-8])
+    assert _rows.select(ids, 1, outside, 7, padded[:-8])
     assert_array_equal(padded, [*expected, *[-1] * 8])
-    assert folds.count(ids, 1) == ids.sum()
+    assert _rows.count(ids, 1) == ids.sum()

@@ -75,7 +75,7 @@ def _emptied_main() -> dict[str, Any]:
 
 
 def _run_module(name: str) -> None:
-    from foldwise._sklearn_private import run_module_as_main
+    from foldwise._compat.private import run_module_as_main
 
     sys.argv[0] = "-m"  # As under python, until the module is found.
     _emptied_main()

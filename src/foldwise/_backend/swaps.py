@@ -17,7 +17,7 @@ import sklearn.preprocessing
 
 from foldwise import metrics, model_selection, preprocessing
 from foldwise._backend.tally import observed
-from foldwise._delegate import originals
+from foldwise._compat.delegate import originals
 
 Undo = Callable[[], object]
 

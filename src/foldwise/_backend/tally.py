@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from threading import Lock
 from typing import Any, NamedTuple
 
-from foldwise._delegate import reasons
+from foldwise._compat.delegate import reasons
 
 
 class Call(NamedTuple):

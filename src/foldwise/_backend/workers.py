@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from foldwise._backend import tally
-from foldwise._sklearn_private import JoblibBatch
+from foldwise._compat.private import JoblibBatch
 
 Patcher = Callable[[], AbstractContextManager[object]]
 

@@ -9,13 +9,13 @@ from foldwise._confusion.counts import distinct_labels
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, as_array, as_reals
-from foldwise._inputs.classes import as_classes, positions_in
-from foldwise._inputs.codebook import check_first_rows
-from foldwise._inputs.encoding import encode
-from foldwise._inputs.labels import Labels, check_words, read_column
-from foldwise._inputs.weights import sum_dtype, total_size
-from foldwise._inputs.winners import Winners, unnested
-from foldwise._kernels import prune
+from foldwise._inputs.labels.classes import as_classes, positions_in
+from foldwise._inputs.labels.codebook import check_first_rows
+from foldwise._inputs.labels.column import Labels, check_words, read_column
+from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.labels.winners import Winners, unnested
+from foldwise._inputs.numeric.weights import sum_dtype, total_size
+from foldwise._kernels import _prune
 
 _STRAY_CLASSES = 256
 
@@ -204,7 +204,7 @@ def _listed(ignore: Any) -> Any:
 def _without_rows(tables: Tables, ignored: Array) -> Tables:
     (rows,) = (positions_in(ignored, tables.classes, "ignore and y_true") >= 0).nonzero()
     tables.counts[:, rows] = tables.seen[:, rows] = 0
-    used, _ = prune.in_use(tables.seen)
+    used, _ = _prune.in_use(tables.seen)
     counts = rearranged(tables.counts, used)
     seen = counts if tables.seen.dtype != bool else rearranged(tables.seen, used)
     return Tables(tables.classes[used], counts, seen, tables.groups)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.classes import positions_in
-from foldwise._inputs.codebook import Codebook, TooManyClasses, codebook
-from foldwise._inputs.encoding import encode, out_of_range
-from foldwise._inputs.labels import GRAIN, Labels
-from foldwise._inputs.weights import sum_dtype, weight_block
-from foldwise._kernels import count, prune, score
+from foldwise._inputs.labels.classes import positions_in
+from foldwise._inputs.labels.codebook import Codebook, TooManyClasses, codebook
+from foldwise._inputs.labels.column import GRAIN, Labels
+from foldwise._inputs.labels.encoding import encode, out_of_range
+from foldwise._inputs.numeric.weights import sum_dtype, weight_block
+from foldwise._kernels import _counting, _formulas, _prune
 from foldwise._threads import reduce_chunks
 
 MAX_CELLS = 2**30
@@ -76,10 +76,10 @@ def count_tables(
         if book.tight and (group_book is None or group_book.tight):
             used, used_groups = np.arange(book.width), np.arange(len(counts))
         else:
-            used, used_groups = prune.in_use(seen)
+            used, used_groups = _prune.in_use(seen)
         if len(used) < book.width or len(used_groups) < len(counts):
-            counts = prune.pick(counts, used_groups, used)
-            seen = counts if weights is None else prune.pick(seen, used_groups, used)
+            counts = _prune.pick(counts, used_groups, used)
+            seen = counts if weights is None else _prune.pick(seen, used_groups, used)
         keys = None if group_book is None else group_book.classes_of(used_groups)
         return Tables(book.classes_of(used), counts, seen, keys)
     raise out_of_range(truth)
@@ -91,7 +91,7 @@ def count_outcomes(truth: Labels, pred: Labels, weights: Array | None) -> Outcom
     for guess in (True, False):
         book = codebook([truth, pred], spare, MAX_CELLS // 4, guess)
         if weights is None and (found := _at_once(book, truth.size)):
-            counts = score.outcomes_of(found[1])
+            counts = _formulas.outcomes_of(found[1])
             return Outcomes(book.classes_of(found[0]), counts, counts)
         per_class = book.width > _TABLE_CLASSES or book.width**2 > 4 * truth.size
         try:
@@ -99,10 +99,10 @@ def count_outcomes(truth: Labels, pred: Labels, weights: Array | None) -> Outcom
         except _WrongGuess:
             continue
         if per_class:
-            score.add_true_negatives(counts)
+            _formulas.add_true_negatives(counts)
         else:
-            counts = score.outcomes_of(counts)
-            seen = counts if weights is None else score.outcomes_of(seen.astype(np.int64))
+            counts = _formulas.outcomes_of(counts)
+            seen = counts if weights is None else _formulas.outcomes_of(seen.astype(np.int64))
         (used,) = (seen[0] | seen[1] | seen[2]).nonzero()
         if len(used) < book.width:
             counts, seen = counts.take(used, axis=1), seen.take(used, axis=1)
@@ -119,7 +119,7 @@ def positions_among(labels: Array, column: Labels) -> Array:
 def rearranged(counts: Array, positions: Array) -> Array:
     """Tables of the classes at `positions`, where -1 stands for a class with no rows."""
     check_cells(len(counts), len(positions))
-    return prune.pick(counts, np.arange(len(counts)), positions)
+    return _prune.pick(counts, np.arange(len(counts)), positions)
 
 
 def check_cells(n_tables: int, n_classes: int) -> None:
@@ -135,7 +135,7 @@ def _at_once(book: Codebook, n_rows: int) -> tuple[Array, Array] | None:
     if book.base or n_rows > _FEW_ROWS or book.width > _FEW_CLASSES:
         return None
     read_truth, read_pred = book.readers
-    found = count.at_once(read_truth(0, n_rows), read_pred(0, n_rows))
+    found = _counting.at_once(read_truth(0, n_rows), read_pred(0, n_rows))
     return found if found and found[0][-1] < book.width else None
 
 
@@ -163,7 +163,7 @@ def _add_up(
         seen: Array = counts if weights is None else np.zeros(shape, bool)
         for first in range(start, stop, step):
             last = min(first + step, stop)
-            if not count.add_pairs(
+            if not _counting.add_pairs(
                 counts,
                 seen,
                 read_truth(first, last),

@@ -6,14 +6,14 @@ from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
-from foldwise._confusion import intervals, scores
+from foldwise._confusion import intervals, metrics
 from foldwise._confusion.intervals import Metric
 from foldwise._inputs.arrays import Array, as_array, unboxed
-from foldwise._inputs.classes import as_classes, position_of
-from foldwise._inputs.encoding import encode
+from foldwise._inputs.labels.classes import as_classes, position_of
+from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL
 from foldwise._inputs.seeds import Seed, as_generator
-from foldwise._inputs.weights import MAX_INTEGER_TOTAL
-from foldwise._kernels import score
+from foldwise._kernels import _formulas
 
 Score = TypeVar("Score", float, Array)
 Average = Literal["micro", "macro", "weighted"] | None
@@ -50,23 +50,23 @@ class Counts(ABC, Generic[Score]):
 
     def accuracy(self) -> Score:
         """The share of rows that were predicted right."""
-        return self._overall(scores.accuracy)
+        return self._overall(metrics.accuracy)
 
     def error_rate(self) -> Score:
         """The share of rows that were predicted wrong, or misclassification rate."""
-        return self._overall(scores.error_rate)
+        return self._overall(metrics.error_rate)
 
     def balanced_accuracy(self) -> Score:
         """The mean recall of the classes that are true for some row."""
-        return self._overall(scores.balanced_accuracy)
+        return self._overall(metrics.balanced_accuracy)
 
     def mcc(self) -> Score:
         """Matthews' correlation coefficient. It is 0 if truth or prediction never varies."""
-        return self._overall(score.mcc)
+        return self._overall(_formulas.mcc)
 
     def kappa(self) -> Score:
         """Cohen's kappa: agreement beyond chance. It is NaN if there is only one class."""
-        return self._overall(score.kappa)
+        return self._overall(_formulas.kappa)
 
     def precision(self, label: Any = None, *, average: Average = None) -> Any:
         """TP / (TP + FP): how often a prediction of the class is right."""
@@ -110,10 +110,10 @@ class Counts(ABC, Generic[Score]):
         The bounds say how far the score may be from its value on unlimited data, if the rows are
         an independent sample. Weighted counts are refused.
         """
-        if metric not in scores.RATES and metric not in scores.OVERALL:
-            names = [*scores.OVERALL, *scores.RATES]
+        if metric not in metrics.RATES and metric not in metrics.OVERALL:
+            names = [*metrics.OVERALL, *metrics.RATES]
             raise ValueError(f"metric must be one of {names}, got {metric!r}.")
-        if metric in scores.OVERALL and (label is not None or average is not None):
+        if metric in metrics.OVERALL and (label is not None or average is not None):
             raise ValueError(
                 f"{metric} is one score for all classes: it takes no label or average."
             )
@@ -126,14 +126,16 @@ class Counts(ABC, Generic[Score]):
                 "ConfusionMatrix."
             )
         classes, rng = self._classes_for(label, average), as_generator(random_state)
-        formula = scores.OVERALL.get(metric) or partial(scores.rate, scores.RATES[metric], average)
+        formula = metrics.OVERALL.get(metric) or partial(
+            metrics.rate, metrics.RATES[metric], average
+        )
 
         def bounds_of(table: Array) -> Array:
-            if metric in scores.OVERALL or average is not None:
+            if metric in metrics.OVERALL or average is not None:
                 over = "seen" if average == "macro" else "rows"
                 over = "true" if metric == "balanced_accuracy" else over
                 return intervals.overall_interval(formula, table, level, rng, over)
-            outcomes = score.outcomes_of(table)[:, classes]
+            outcomes = _formulas.outcomes_of(table)[:, classes]
             bounds = intervals.per_class_interval(formula, outcomes, level, rng)
             return bounds if label is None else bounds[:, 0]
 
@@ -152,7 +154,7 @@ class Counts(ABC, Generic[Score]):
         return value
 
     def _rate(self, name: str, label: Any, average: Average) -> Any:
-        metric = partial(scores.rate, scores.RATES[name], average)
+        metric = partial(metrics.rate, metrics.RATES[name], average)
         if label is None:
             return self._score(metric)
         position = self._classes_for(label, average).start

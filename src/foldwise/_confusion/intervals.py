@@ -11,7 +11,7 @@ import numpy as np
 
 from foldwise._confusion.formulas import FN, TP
 from foldwise._inputs.arrays import Array
-from foldwise._kernels import count, score
+from foldwise._kernels import _counting, _formulas
 
 N_DRAWS = 2000
 
@@ -43,7 +43,7 @@ def overall_interval(
     A prior of 1/2 for each cell would outweigh the real errors of a table with many classes.
     `over` is "rows" or, for a plain mean over classes, says which: the "seen" or the "true" ones.
     """
-    outcomes = score.outcomes_of(table)
+    outcomes = _formulas.outcomes_of(table)
     used = np.flatnonzero(outcomes[:3].any(axis=0))
     if not len(used):
         return np.full(2, np.nan)
@@ -98,8 +98,8 @@ def _draw_outcomes(table: Array, prior: _Prior, rng: np.random.Generator) -> Ite
         )
         draws = np.zeros((n_draws, 4, n_classes))
         seen, draw_ids = np.empty(draws.shape, bool), np.arange(n_draws).repeat(n_items)
-        count.add_pairs(draws, seen, truth, pred, 0, weights, draw_ids, 0, True)
-        score.add_true_negatives(draws)
+        _counting.add_pairs(draws, seen, truth, pred, 0, weights, draw_ids, 0, True)
+        _formulas.add_true_negatives(draws)
         yield draws
 
 

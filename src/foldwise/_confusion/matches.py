@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import only_column
-from foldwise._inputs.labels import Labels
-from foldwise._kernels import count
+from foldwise._inputs.labels.column import Labels
+from foldwise._kernels import _counting
 from foldwise._threads import reduce_chunks
 
 _GRAIN_BYTES = 2**21
@@ -28,7 +28,9 @@ def count_matches(y_true: Any, y_pred: Any) -> tuple[int, int] | None:
     def in_chunk(start: int, stop: int) -> float:
         if "f" not in kinds:  # Any integer or text is a label, but a float must be whole.
             return int(np.count_nonzero(truth[start:stop] == pred[start:stop]))
-        n_equal = count.matches(*(Labels("", side).block(start, stop) for side in (truth, pred)))
+        n_equal = _counting.matches(
+            *(Labels("", side).block(start, stop) for side in (truth, pred))
+        )
         return np.nan if n_equal is None else n_equal
 
     n_right = reduce_chunks(in_chunk, add, truth.size, 1 + _GRAIN_BYTES // (truth.itemsize + 1))

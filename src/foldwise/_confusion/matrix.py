@@ -15,9 +15,9 @@ from foldwise._confusion.counts import (
 )
 from foldwise._confusion.intervals import Metric
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.classes import joined, positions_in
-from foldwise._inputs.encoding import sort_words
-from foldwise._kernels import score
+from foldwise._inputs.labels.classes import joined, positions_in
+from foldwise._inputs.labels.encoding import sort_words
+from foldwise._kernels import _formulas
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,7 +100,7 @@ class ConfusionMatrix(Counts[float]):
         return table
 
     def _score(self, metric: Metric) -> Any:
-        return metric(score.outcomes_of(self._counts))
+        return metric(_formulas.outcomes_of(self._counts))
 
     def _bounds(self, bounds_of: Metric) -> tuple[Any, Any]:
         bounds = bounds_of(self._counts)

@@ -10,9 +10,9 @@ import numpy as np
 
 from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._inputs.arrays import Array, block
-from foldwise._inputs.labels import GRAIN
-from foldwise._inputs.weights import sum_dtype, weight_block
-from foldwise._kernels import multilabel
+from foldwise._inputs.labels.column import GRAIN
+from foldwise._inputs.numeric.weights import sum_dtype, weight_block
+from foldwise._kernels import _multilabel
 from foldwise._threads import reduce_chunks
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Indicators(NamedTuple):
         def count(blocks: Blocks) -> Array:
             outcomes, total = np.zeros((4, self.truth.shape[1]), sum_dtype(self.weights)), 0
             for truth, pred, weights in blocks:
-                multilabel.add_outcomes(truth, pred, weights, outcomes)
+                _multilabel.add_outcomes(truth, pred, weights, outcomes)
                 total += len(truth[0]) - 1 if weights is None else weights.sum()
             outcomes[TN] = total
             return outcomes
@@ -48,7 +48,7 @@ class Indicators(NamedTuple):
         n_rows, width = self.truth.shape
         parts = self._add_up(
             lambda blocks: [
-                multilabel.row_outcomes(truth, pred, width) for truth, pred, _ in blocks
+                _multilabel.row_outcomes(truth, pred, width) for truth, pred, _ in blocks
             ]
         )
         outcomes = np.empty((4, n_rows), np.int64)
@@ -62,7 +62,7 @@ class Indicators(NamedTuple):
         per_row = 1 if whole_rows else width
 
         def split(truth: Lists, pred: Lists, weights: Array | None) -> Array:
-            rows = multilabel.row_outcomes(truth, pred, width)
+            rows = _multilabel.row_outcomes(truth, pred, width)
             errors = rows[FN] + rows[FP]
             if weights is None:
                 n_wrong = np.count_nonzero(errors) if whole_rows else errors.sum()
@@ -91,6 +91,6 @@ class Indicators(NamedTuple):
 
 def _lists(matrix: Any, start: int, stop: int) -> Lists:
     if isinstance(matrix, np.ndarray):
-        return multilabel.present_labels(np.greater(matrix[start:stop], 0, order="C"))
+        return _multilabel.present_labels(np.greater(matrix[start:stop], 0, order="C"))
     edges = block(matrix.indptr, start, stop + 1, np.int64)
     return edges, block(matrix.indices, edges[0], edges[-1], np.int32)

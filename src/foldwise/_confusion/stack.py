@@ -11,10 +11,10 @@ from foldwise._confusion.counts import Counts, checked_counts, distinct_labels, 
 from foldwise._confusion.intervals import Metric
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.classes import position_of
-from foldwise._inputs.encoding import encode
-from foldwise._inputs.labels import read_column
-from foldwise._kernels import score
+from foldwise._inputs.labels.classes import position_of
+from foldwise._inputs.labels.column import read_column
+from foldwise._inputs.labels.encoding import encode
+from foldwise._kernels import _formulas
 from foldwise._threads import reduce_chunks
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class ConfusionStack(Counts[Array]):
 
     def _score(self, metric: Metric) -> Any:
         def score_chunk(start: int, stop: int) -> list[Array]:
-            return [np.ascontiguousarray(metric(score.outcomes_of(self._counts[start:stop])))]
+            return [np.ascontiguousarray(metric(_formulas.outcomes_of(self._counts[start:stop])))]
 
         grain = 1 + _GRAIN_CELLS // max(len(self._labels) ** 2, 1)
         return np.concatenate(reduce_chunks(score_chunk, iadd, len(self), grain))

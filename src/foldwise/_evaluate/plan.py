@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise._folds import Folds, assign_folds
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.encoding import encode
+from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.seeds import Seed
 
 

@@ -16,9 +16,9 @@ from foldwise._evaluate.result import Evaluation
 from foldwise._folds import Folds
 from foldwise._folds.take import take_parts
 from foldwise._inputs.arrays import Array, check_same_length, is_instance, is_sparse
-from foldwise._inputs.encoding import encode
+from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.numeric.tables import as_table
 from foldwise._inputs.seeds import Seed
-from foldwise._inputs.tables import as_table
 from foldwise._scaling import ColumnRange, range_of_rows, scale_rows, training_ranges
 
 _SECONDS_BEFORE_BAR = 2

@@ -9,7 +9,7 @@ from foldwise._folds.rows import check_class_sizes, check_enough, plain_ids, str
 from foldwise._folds.shuffling import as_count
 from foldwise._folds.value import Folds, adopt
 from foldwise._inputs.arrays import row_count
-from foldwise._inputs.encoding import encode
+from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.seeds import Seed, as_stream
 
 

@@ -8,11 +8,9 @@ from foldwise._folds.indices import new_ids, rows_by_class
 from foldwise._folds.shuffling import shuffled_rows
 from foldwise._folds.take import take_rows
 from foldwise._inputs.arrays import Array, is_missing
-from foldwise._inputs.encoding import Encoded, encode
-from foldwise._inputs.labels import GRAIN
-from foldwise._kernels import balance
-from foldwise._kernels import encode as encode_kernel
-from foldwise._kernels import shuffle as shuffle_kernel
+from foldwise._inputs.labels.column import GRAIN
+from foldwise._inputs.labels.encoding import Encoded, encode
+from foldwise._kernels import _encoding, _groups, _shuffling
 from foldwise._threads import for_chunks
 
 
@@ -31,14 +29,14 @@ def ids_by_row(groups: Encoded, fold_of_group: Array, n_folds: int) -> Array:
     ids, table = new_ids(len(groups.codes), n_folds), fold_of_group.astype(np.int32, copy=False)
 
     def look_up(start: int, stop: int) -> None:
-        encode_kernel.recode(groups.codes[start:stop], 0, table, ids[start:stop])
+        _encoding.recode(groups.codes[start:stop], 0, table, ids[start:stop])
 
     for_chunks(look_up, len(ids), GRAIN)
     return ids
 
 
 def balanced_ids(
-    groups: Encoded, classes: Encoded | None, shares: Array, stream: shuffle_kernel.Stream | None
+    groups: Encoded, classes: Encoded | None, shares: Array, stream: _shuffling.Stream | None
 ) -> Array:
     """Place the rarest classes and the largest groups first, so that the rest can even things out.
 
@@ -55,17 +53,17 @@ def balanced_ids(
     order = weights.argsort(kind="stable")[::-1].astype(np.int64)
     if rarity is not None:
         order = order[rarity[order].argsort(kind="stable")]
-    placer = balance.ByShares(groups.counts, labels, n_classes, shares)
+    placer = _groups.ByShares(groups.counts, labels, n_classes, shares)
     return ids_by_row(groups, placer.place(order), len(shares))
 
 
 def least_deviation_ids(
-    groups: Encoded, classes: Encoded, n_folds: int, stream: shuffle_kernel.Stream | None
+    groups: Encoded, classes: Encoded, n_folds: int, stream: _shuffling.Stream | None
 ) -> Array:
     """StratifiedGroupKFold's folds: the groups with the most uneven classes are placed first."""
     n_groups = len(groups.counts)
     labels, n_classes = _labels_by_group(groups, classes)
-    placer = balance.ByDeviation(groups.counts, labels, n_classes, np.ones(n_folds))
+    placer = _groups.ByDeviation(groups.counts, labels, n_classes, np.ones(n_folds))
     order = shuffled_rows(n_groups, stream) if stream else np.arange(n_groups)
     order = order[np.argsort(-placer.unevenness()[order], kind="stable")]
     return ids_by_row(groups, placer.place(order.astype(np.int64, copy=False)), n_folds)

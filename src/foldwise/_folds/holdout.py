@@ -7,8 +7,8 @@ from foldwise._folds.indices import Split, rows_by_class, rows_in
 from foldwise._folds.parts import draw_from_classes
 from foldwise._folds.shuffling import shuffle, shuffled_indices
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.encoding import Encoded
-from foldwise._kernels import shuffle as kernel
+from foldwise._inputs.labels.encoding import Encoded
+from foldwise._kernels import _shuffling
 
 _TRAIN, _TEST, _UNUSED = range(3)
 
@@ -17,7 +17,7 @@ def cut(permutation: Array, n_train: int, n_test: int) -> Split:
     return permutation[n_test : n_test + n_train], permutation[:n_test]
 
 
-def grouped_holdout(groups: Encoded, n_train: int, n_test: int, stream: kernel.Stream) -> Split:
+def grouped_holdout(groups: Encoded, n_train: int, n_test: int, stream: _shuffling.Stream) -> Split:
     """Sorted rows. Here the sizes count groups."""
     train, test = cut(shuffled_indices(len(groups.counts), stream), n_train, n_test)
     sides = np.full(len(groups.counts), _UNUSED, np.int32)
@@ -46,7 +46,7 @@ class StratifiedHoldout:
         self._counts, self._rows = counts, rows_by_class(classes)
         self._n_train, self._n_test = n_train, n_test
 
-    def draw(self, stream: kernel.Stream) -> list[Array]:
+    def draw(self, stream: _shuffling.Stream) -> list[Array]:
         table = np.empty((len(self._counts), 3), np.int64)
         n_left, left = len(self._rows), self._counts
         for side, size in ((_TRAIN, self._n_train), (_TEST, self._n_test)):
@@ -56,7 +56,7 @@ class StratifiedHoldout:
         return draw_from_classes(self._rows.copy(), table, 2, stream)
 
 
-def _apportion(counts: Array, total: int, n_draws: int, stream: kernel.Stream) -> Array:
+def _apportion(counts: Array, total: int, n_draws: int, stream: _shuffling.Stream) -> Array:
     """Share out `n_draws` by the largest remainders, drawing lots among equal ones."""
     quotas = counts / total * n_draws  # Ties hang on the rounding of exactly this expression.
     whole = quotas.astype(np.int64)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from foldwise._folds.shuffling import check_row_limit
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.encoding import Encoded
-from foldwise._kernels import folds as kernel
+from foldwise._inputs.labels.encoding import Encoded
+from foldwise._kernels import _rows
 from foldwise._threads import for_chunks
 
 Indices: TypeAlias = NDArray[np.int64]
@@ -39,23 +39,23 @@ def rows_in(ids: Array, fold: int, sides: tuple[bool, ...] = (False,)) -> list[I
     """For each of `sides`, the rows outside `fold` if it is true, and else those inside."""
     n_rows = len(ids)
     if n_rows < 2 * GRAIN:
-        n_inside, lists = kernel.count(ids, fold), []
+        n_inside, lists = _rows.count(ids, fold), []
         for outside in sides:
             lists.append(np.empty(n_rows - n_inside if outside else n_inside, np.int64))
-            kernel.select(ids, fold, outside, 0, lists[-1])
+            _rows.select(ids, fold, outside, 0, lists[-1])
         return lists
 
     # Each chunk is several huge pages of output, so that threads seldom wait for the same one.
     n_chunks = max(2, n_rows // (4 * GRAIN) & ~1)
     edges = [n_rows * chunk // n_chunks for chunk in range(n_chunks + 1)]
-    inside = [0, *accumulate(kernel.count(ids[a:b], fold) for a, b in pairwise(edges))]
+    inside = [0, *accumulate(_rows.count(ids[a:b], fold) for a, b in pairwise(edges))]
     offsets = [list(map(sub, edges, inside)) if outside else inside for outside in sides]
     lists = [np.empty(offset[-1], np.int64) for offset in offsets]
 
     def select_chunks(first: int, last: int) -> None:
         start, stop = edges[first], edges[last]
         for outside, offset, rows in zip(sides, offsets, lists, strict=True):
-            kernel.select(ids[start:stop], fold, outside, start, rows[offset[first] : offset[last]])
+            _rows.select(ids[start:stop], fold, outside, start, rows[offset[first] : offset[last]])
 
     for_chunks(select_chunks, n_chunks, 1)
     return lists
@@ -65,5 +65,5 @@ def rows_by_class(column: Encoded) -> Array:
     """The rows of the first class in order, then those of the second, and so on, as uint32."""
     check_row_limit(len(column.codes))
     rows = np.empty(len(column.codes), np.uint32)
-    kernel.sort_rows(column.codes, column.counts.cumsum() - column.counts, rows)
+    _rows.sort_rows(column.codes, column.counts.cumsum() - column.counts, rows)
     return rows

@@ -15,10 +15,10 @@ import numpy as np
 from foldwise._folds.indices import new_ids
 from foldwise._folds.rows import check_class_sizes, check_enough
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.classes import joined
-from foldwise._inputs.encoding import Encoded, encode, sort_words
+from foldwise._inputs.labels.classes import joined
+from foldwise._inputs.labels.encoding import Encoded, encode, sort_words
 from foldwise._inputs.seeds import Seed, as_generator
-from foldwise._kernels import keyed as kernel
+from foldwise._kernels import _keyed
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Dealer:
             return None
         ids, ranks = new_ids(len(codes), self.n_folds), plan.ranks[own].copy()
         sizes, starts = plan.sizes[own], plan.starts[own]
-        in_range = kernel.deal(clean(codes), sizes, starts, ranks, self.key, self.n_folds, ids)
+        in_range = _keyed.deal(clean(codes), sizes, starts, ranks, self.key, self.n_folds, ids)
         return ids if in_range else None
 
     def _encode(self, y: Any) -> Encoded:

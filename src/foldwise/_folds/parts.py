@@ -12,9 +12,9 @@ from foldwise._folds.indices import rows_by_class, rows_in
 from foldwise._folds.shuffling import shuffle, shuffled_rows
 from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.labels.strata import read_strata
 from foldwise._inputs.seeds import Seed, as_stream
-from foldwise._inputs.strata import read_strata
-from foldwise._kernels import shuffle as kernel
+from foldwise._kernels import _shuffling
 
 
 def split(
@@ -78,7 +78,7 @@ def split(
 
 
 def draw_from_classes(
-    rows: Array, table: Array, n_parts: int, stream: kernel.Stream
+    rows: Array, table: Array, n_parts: int, stream: _shuffling.Stream
 ) -> list[Array]:
     """Shuffle each class's run of `rows` in place, and cut it as its row of `table` says.
 
@@ -114,7 +114,7 @@ def _row_counts(sizes: Sequence[float], n_rows: int) -> Array:
     return counts
 
 
-def _rounded_shares(class_sizes: Array, part_sizes: Array, stream: kernel.Stream) -> Array:
+def _rounded_shares(class_sizes: Array, part_sizes: Array, stream: _shuffling.Stream) -> Array:
     """Rows per class and part: proportional on average, and with both sets of totals exact."""
     lots = shuffled_rows(len(class_sizes), stream)
     order = lots[class_sizes[lots].argsort(kind="stable")]  # Classes of one size take turns.
@@ -123,7 +123,7 @@ def _rounded_shares(class_sizes: Array, part_sizes: Array, stream: kernel.Stream
     return table
 
 
-def _halved(counts: Array, part_sizes: Array, stream: kernel.Stream) -> list[Array]:
+def _halved(counts: Array, part_sizes: Array, stream: _shuffling.Stream) -> list[Array]:
     """Sample the first parts' rows at even steps from a random start, and so on in each half."""
     if len(part_sizes) == 1:
         return [counts]

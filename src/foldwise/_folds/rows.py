@@ -6,33 +6,32 @@ from foldwise._folds.indices import new_ids
 from foldwise._folds.shuffling import shuffle, unshuffle
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
-from foldwise._inputs.encoding import Encoded
-from foldwise._kernels import folds as kernel
-from foldwise._kernels import shuffle as shuffle_kernel
+from foldwise._inputs.labels.encoding import Encoded
+from foldwise._kernels import _rows, _shuffling
 
 
-def plain_ids(n_rows: int, n_folds: int, stream: shuffle_kernel.Stream | None) -> Array:
+def plain_ids(n_rows: int, n_folds: int, stream: _shuffling.Stream | None) -> Array:
     """KFold's folds: consecutive stretches of the rows, or of a permutation of them."""
     ids = new_ids(n_rows, n_folds)
-    kernel.spread(ids, n_folds)
+    _rows.spread(ids, n_folds)
     if stream:
         unshuffle(ids, -(-n_rows // n_folds), stream)
     return ids
 
 
-def stratified_ids(classes: Encoded, n_folds: int, stream: shuffle_kernel.Stream | None) -> Array:
+def stratified_ids(classes: Encoded, n_folds: int, stream: _shuffling.Stream | None) -> Array:
     """StratifiedKFold's folds: each class, as it first appears, is dealt its share of each fold."""
     order = np.empty(len(classes.counts), np.int64)
-    kernel.arrival_order(classes.codes, order)
+    _rows.arrival_order(classes.codes, order)
     lengths = classes.counts[order]
     deck = new_ids(len(classes.codes), n_folds)
-    kernel.spread(deck, n_folds, lengths)
+    _rows.spread(deck, n_folds, lengths)
     if stream:
         shuffle(deck, stream, lengths)
     cursors = np.empty_like(order)
     cursors[order] = lengths.cumsum() - lengths
     ids = np.empty_like(deck)
-    kernel.deal(classes.codes, cursors, deck, ids)
+    _rows.deal(classes.codes, cursors, deck, ids)
     return ids
 
 

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.seeds import Seed, as_stream
-from foldwise._kernels import shuffle as kernel
+from foldwise._kernels import _shuffling
 from foldwise._threads import for_chunks
 
 MAX_ROWS = 2**32 - 1
@@ -47,7 +47,7 @@ def check_row_limit(n_rows: int) -> None:
         raise ValueError(f"At most {MAX_ROWS:,} rows can be split, got {n_rows:,}.")
 
 
-def shuffled_rows(n_rows: int, stream: kernel.Stream) -> Array:
+def shuffled_rows(n_rows: int, stream: _shuffling.Stream) -> Array:
     """A permutation as uint32, of which the caches hold twice as much as of int64."""
     check_row_limit(n_rows)
     rows = np.arange(n_rows, dtype=np.uint32)
@@ -55,7 +55,7 @@ def shuffled_rows(n_rows: int, stream: kernel.Stream) -> Array:
     return rows
 
 
-def shuffled_indices(n_rows: int, stream: kernel.Stream) -> NDArray[np.int64]:
+def shuffled_indices(n_rows: int, stream: _shuffling.Stream) -> NDArray[np.int64]:
     if n_rows > GRAIN // 4:
         return as_indices(shuffled_rows(n_rows, stream))
     return stream.permutation(n_rows)
@@ -73,7 +73,7 @@ def copied(rows: Array, dtype: DTypeLike) -> Array:
     return out
 
 
-def shuffle(items: Array, stream: kernel.Stream, lengths: Array | None = None) -> None:
+def shuffle(items: Array, stream: _shuffling.Stream, lengths: Array | None = None) -> None:
     """Shuffle `items` in place or, given their `lengths`, each run of them in turn."""
     if len(items) < GRAIN * (2 if lengths is None else max(len(lengths), 2)):
         stream.shuffle(items, lengths)
@@ -92,12 +92,12 @@ def shuffle(items: Array, stream: kernel.Stream, lengths: Array | None = None) -
                 stream.draw(low, targets)
                 drawn.append((run, low, targets))
             with swapping:
-                kernel.swap(*drawn.popleft())
+                _shuffling.swap(*drawn.popleft())
 
     for_chunks(take_step, len(steps), 1)
 
 
-def unshuffle(ids: Array, n_alike: int, stream: kernel.Stream) -> None:
+def unshuffle(ids: Array, n_alike: int, stream: _shuffling.Stream) -> None:
     """Turn ids by position in a permutation into ids by row, without building the permutation.
 
     The first `n_alike` ids are equal, so swaps among them are drawn but need not be undone.
@@ -105,7 +105,7 @@ def unshuffle(ids: Array, n_alike: int, stream: kernel.Stream) -> None:
     targets = np.empty(len(ids), np.uint32)
     for low, high in _spans(1, len(ids), 16 * GRAIN):
         stream.draw(low, targets[low:high])
-    kernel.unswap(ids, n_alike, targets[n_alike:])
+    _shuffling.unswap(ids, n_alike, targets[n_alike:])
 
 
 def _spans(start: int, stop: int, size: int = GRAIN) -> Iterator[tuple[int, int]]:

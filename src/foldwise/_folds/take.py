@@ -13,7 +13,7 @@ from foldwise._inputs.arrays import (
     is_instance,
     is_sparse,
 )
-from foldwise._kernels import gather
+from foldwise._kernels import _take
 from foldwise._threads import for_chunks
 
 GRAIN_BYTES = 1 << 21
@@ -44,7 +44,7 @@ def take_rows(data: Any, rows: Array | range) -> Any:
     if type(data) in (np.ndarray, np.memmap):
         return _take_from_array(np.asarray(data), rows)
     if type(data) is list:
-        return gather.take_items(data, rows)
+        return _take.take_items(data, rows)
     if is_instance(data, "polars", "DataFrame", "Series"):
         return data[rows]
     if hasattr(data, "iloc") or is_instance(
@@ -86,11 +86,11 @@ def _take_from_array(array: Array, rows: Array) -> Array:
     grain = 1 + grain_bytes // max(array.nbytes // len(array), CACHE_LINE // 2)
 
     if has_references:  # Counting references needs the interpreter's lock.
-        gather.take(source, rows, out)
+        _take.take(source, rows, out)
     elif source.ndim == 1 or source.shape[1] == 1 or source.strides[1] == source.itemsize:
-        for_chunks(lambda a, b: gather.take(source, rows[a:b], out[a:b]), len(rows), grain)
+        for_chunks(lambda a, b: _take.take(source, rows[a:b], out[a:b]), len(rows), grain)
     else:  # A row's items lie far apart, so it is the source that must be read in order.
         places = np.full(len(source), len(rows), np.uint32)
-        gather.put(np.arange(len(rows), dtype=np.uint32), rows, places)
-        for_chunks(lambda a, b: gather.put(source[a:b], places[a:b], out), len(source), grain)
+        _take.put(np.arange(len(rows), dtype=np.uint32), rows, places)
+        for_chunks(lambda a, b: _take.put(source[a:b], places[a:b], out), len(source), grain)
     return result

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from foldwise._folds.indices import Split, new_ids, splits, train_and_test
 from foldwise._folds.shuffling import as_count
 from foldwise._inputs.arrays import Array, as_array, row_count
-from foldwise._inputs.encoding import tally
-from foldwise._inputs.labels import Labels
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.encoding import tally
 
 
 class Folds:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from foldwise._kernels import encode
+from foldwise._kernels import _encoding
 
 Array: TypeAlias = NDArray[Any]
 
@@ -234,7 +234,7 @@ def _same_items(left: list[Any], right: list[Any]) -> bool:
 def _from_sequence(items: list[Any] | tuple[Any, ...], name: str) -> Array:
     if items and isinstance(items[0], str):  # NumPy's own strings would spell out a NaN.
         return np.fromiter(items, object, len(items))
-    integers = encode.read_integers(items if type(items) is list else list(items))
+    integers = _encoding.read_integers(items if type(items) is list else list(items))
     if integers is not None and items:
         return integers
     try:

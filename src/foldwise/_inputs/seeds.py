@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from foldwise._kernels import shuffle
+from foldwise._kernels import _shuffling
 
 Seed: TypeAlias = "int | np.integer | np.random.RandomState | np.random.Generator | None"
 
@@ -22,11 +22,11 @@ def as_generator(random_state: Seed) -> "np.random.Generator":
     return np.random.default_rng(_source(random_state))
 
 
-def as_stream(random_state: "Seed | shuffle.Stream") -> shuffle.Stream:
+def as_stream(random_state: "Seed | _shuffling.Stream") -> _shuffling.Stream:
     """What the kernels shuffle with. An integer gives the draws of `RandomState(integer)`."""
-    if isinstance(random_state, shuffle.Stream):
+    if isinstance(random_state, _shuffling.Stream):
         return random_state
-    return shuffle.Stream(_source(random_state))
+    return _shuffling.Stream(_source(random_state))
 
 
 def _source(random_state: object) -> "int | np.random.BitGenerator":

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 _WANTS_BASELINE = os.environ.get("FOLDWISE_BASELINE", "") not in ("", "0")
-USES_V3: bool = not _WANTS_BASELINE and import_module(f"{__name__}.cpu").runs_v3()
+USES_V3: bool = not _WANTS_BASELINE and import_module(f"{__name__}._cpu").runs_v3()
 
 
 def _load(kernel: str) -> ModuleType:

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.tables import as_table
-from foldwise._kernels import ranges
+from foldwise._inputs.numeric.tables import as_table
+from foldwise._kernels import _bounds
 from foldwise._scaling.bounds import finite_bounds, merged
 from foldwise._scaling.mapping import Limits, as_limits, map_rows
 from foldwise._scaling.span import ColumnRange, check_width, from_bounds, plan_of
@@ -59,7 +59,7 @@ def training_ranges(X: Any, ids: Array, n_folds: int) -> list[ColumnRange]:
     if len(ids) != table.shape[0]:
         raise ValueError(f"X has {table.shape[0]} rows, but the folds cover {len(ids)}.")
     ids = clean(ids, None if ids.dtype in (np.uint8, np.uint16) else np.uint32)
-    by_fold, nothing = finite_bounds(table, ids, n_folds), ranges.empty(table.shape[1])
+    by_fold, nothing = finite_bounds(table, ids, n_folds), _bounds.empty(table.shape[1])
     before = accumulate(by_fold[:-1], merged, initial=nothing)
     after = list(accumulate(by_fold[:0:-1], merged, initial=nothing))
     return [

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.tables import FLOAT64, FLOAT_DTYPES, Table, as_table
-from foldwise._kernels import plans
+from foldwise._inputs.numeric.tables import FLOAT64, FLOAT_DTYPES, Table, as_table
+from foldwise._kernels import _plans
 from foldwise._scaling.bounds import HIGH, LOW, find_bounds, merged
 from foldwise._scaling.mapping import NOISE, Limits
 
@@ -19,7 +19,7 @@ def record(scaler: Any, table: Table, bounds: Array, dtype: np.dtype[Any], limit
     """Set the attributes that follow from `bounds`, in `dtype`."""
     low, high = limits
     noise = NOISE[dtype.itemsize]
-    rows = plans.describe(bounds, noise, low, high)
+    rows = _plans.describe(bounds, noise, low, high)
     if dtype.itemsize < 8:
         with np.errstate(all="ignore"):
             rows = rows.astype(dtype)
@@ -47,10 +47,10 @@ def plan_of(scaler: Any, n_columns: int, inverse: bool) -> Array:
     slopes, offsets = np.asarray(scaler.scale_), np.asarray(scaler.min_)
     state = getattr(scaler, "_exact_range", None)
     if state and state[0] == slopes.tobytes() + offsets.tobytes():
-        plan = plans.plan(state[1], state[2], state[3], state[4], inverse)
+        plan = _plans.plan(state[1], state[2], state[3], state[4], inverse)
     else:
         slopes, offsets = (clean(row, FLOAT64) for row in np.broadcast_arrays(slopes, offsets))
-        plan = plans.linear_plan(slopes, offsets, inverse)
+        plan = _plans.linear_plan(slopes, offsets, inverse)
     if len(plan) == n_columns:
         return plan
     if len(plan) != 1:

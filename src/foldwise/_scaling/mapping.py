@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.numbers import exact_matrix, has_large, is_readable
-from foldwise._inputs.tables import FLOAT_DTYPES, TILE_CELLS, Table, Tile, as_table
-from foldwise._kernels import plans, ranges, scale
+from foldwise._inputs.numeric.numbers import exact_matrix, has_large, is_readable
+from foldwise._inputs.numeric.tables import FLOAT_DTYPES, TILE_CELLS, Table, Tile, as_table
+from foldwise._kernels import _bounds, _mapping, _plans
 from foldwise._scaling.bounds import finite_bounds, first_empty
 
 Limits = tuple[float, float]
@@ -46,7 +46,7 @@ def map_to_new(
     matrix = table.matrix
     if matrix is not None and matrix.size <= TILE_CELLS and dtype.itemsize > 2:
         out = _result_for(table, dtype) if table.is_copy else np.empty_like(matrix, dtype)
-        if scale.apply(matrix, plan, out, clip):
+        if _mapping.apply(matrix, plan, out, clip):
             _refuse_infinity(table)
         return out
     return _map_tiles(table, plan, clip, _result_for(table, dtype))
@@ -85,7 +85,7 @@ def map_by_own_bounds(table: Table, limits: Limits, out: Array | None) -> tuple[
     noise, empty_columns = NOISE[table.float_dtype.itemsize], []
     if out is not None or table.shape[1] <= max(table.shape[0], _MANY_COLUMNS):
         bounds = finite_bounds(table)
-        plan = plans.plan(bounds, noise, *limits)
+        plan = _plans.plan(bounds, noise, *limits)
         out = map_to_new(table, plan) if out is None else map_into(table, plan, None, out)
         return out, first_empty(bounds)
 
@@ -94,13 +94,13 @@ def map_by_own_bounds(table: Table, limits: Limits, out: Array | None) -> tuple[
 
     def fill(tile: Tile) -> None:
         block = table.read(tile, tile.rows)
-        bounds = ranges.find(block)
-        has_infinity, n_empty = ranges.survey(bounds)
+        bounds = _bounds.find(block)
+        has_infinity, n_empty = _bounds.survey(bounds)
         if has_infinity:
             finite_bounds(table)
         if n_empty:
             empty_columns.append(tile.first + (first_empty(bounds) or 0))
-        _apply(block, plans.plan(bounds, noise, *limits), out[:, tile.columns], None, None)
+        _apply(block, _plans.plan(bounds, noise, *limits), out[:, tile.columns], None, None)
 
     table.for_tiles(fill, len(out), copies=True, height=len(out))
     return out, min(empty_columns, default=None)
@@ -127,7 +127,7 @@ def check_out(out: object, table: Table, dtype: DTypeLike | None) -> None:
 
 def _as_one_matrix(table: Table) -> Array:
     width, every_row = table.shape[1], slice(None)
-    matrix = map_to_new(table, plans.linear_plan(np.ones(width), np.zeros(width)))
+    matrix = map_to_new(table, _plans.linear_plan(np.ones(width), np.zeros(width)))
     if not has_large(matrix):
         return matrix
     return exact_matrix([table.read(Tile(p, 0, every_row), every_row) for p in table.unbanded()])
@@ -180,9 +180,9 @@ def _map_tiles(
 def _apply(block: Array, plan: Array, out: Array, clip: Limits | None, rows: Array | None) -> bool:
     """The kernel, for an `out` of any float dtype. Says whether it met an infinity."""
     if is_readable(out):
-        return scale.apply(block, plan, out, clip, rows)
+        return _mapping.apply(block, plan, out, clip, rows)
     result = np.empty_like(out, np.float64)
-    met_infinity = scale.apply(block, plan, result, clip, rows)
+    met_infinity = _mapping.apply(block, plan, result, clip, rows)
     with np.errstate(all="ignore"):  # As in the kernel, whichever thread this is.
         out[...] = result
     return met_infinity

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.frames import text_names
-from foldwise._inputs.tables import FLOAT64, Table, as_numbers, as_table
-from foldwise._kernels import plans, ranges
+from foldwise._inputs.numeric.frames import text_names
+from foldwise._inputs.numeric.tables import FLOAT64, Table, as_numbers, as_table
+from foldwise._kernels import _bounds, _plans
 from foldwise._scaling.bounds import HIGH, LOW, finite_bounds, merged
 from foldwise._scaling.mapping import (
     NOISE,
@@ -145,7 +145,7 @@ class ColumnRange:
         names = self._names or other._names
         # The dtype of a table without values is often a guess.
         for kept, dropped in (self, other), (other, self):
-            if ranges.survey(dropped._bounds)[1] == len(dropped._bounds):
+            if _bounds.survey(dropped._bounds)[1] == len(dropped._bounds):
                 return from_bounds(kept._bounds, kept._dtype, names)
         dtype = np.promote_types(self._dtype, other._dtype)
         return from_bounds(merged(self._bounds, other._bounds), dtype, names)
@@ -237,7 +237,7 @@ def side_by_side(spans: list[ColumnRange]) -> ColumnRange:
 
 def plan_of(span: ColumnRange, limits: Limits, *, inverse: bool = False) -> Array:
     noise = NOISE[span._dtype.itemsize] if span._dtype.kind == "f" else 0.0
-    return plans.plan(span._bounds, noise, *limits, inverse)
+    return _plans.plan(span._bounds, noise, *limits, inverse)
 
 
 def check_width(n_columns: int, span: ColumnRange) -> None:

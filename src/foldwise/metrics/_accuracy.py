@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._confusion import scores
+from foldwise._confusion import metrics
 from foldwise._confusion.formulas import FN, TP
 from foldwise._confusion.matches import count_matches
 from foldwise._confusion.multilabel import Indicators
@@ -24,7 +24,7 @@ def accuracy_score(
 ) -> float:
     """The share of rows, or without `normalize` their number, in which every label is right."""
     outcomes = _outcomes(y_true, y_pred, sample_weight)
-    return _share(scores.accuracy(outcomes)) if normalize else float(outcomes[TP].sum())
+    return _share(metrics.accuracy(outcomes)) if normalize else float(outcomes[TP].sum())
 
 
 @like_sklearn(**_CHECKS, normalize=boolean)
@@ -33,13 +33,13 @@ def zero_one_loss(
 ) -> float:
     """The share of rows, or without `normalize` their number, in which any label is wrong."""
     outcomes = _outcomes(y_true, y_pred, sample_weight)
-    return _share(scores.error_rate(outcomes)) if normalize else float(outcomes[FN].sum())
+    return _share(metrics.error_rate(outcomes)) if normalize else float(outcomes[FN].sum())
 
 
 @like_sklearn(**_CHECKS)
 def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The share of labels that are wrong, where a multilabel row has one for each column."""
-    return _share(scores.error_rate(_outcomes(y_true, y_pred, sample_weight, whole_rows=False)))
+    return _share(metrics.error_rate(_outcomes(y_true, y_pred, sample_weight, whole_rows=False)))
 
 
 @like_sklearn(sample_weight=dense_or_none, adjusted=boolean)
@@ -54,7 +54,7 @@ def balanced_accuracy_score(
     n_true = np.count_nonzero(outcomes[TP] + outcomes[FN])
     if n_true < n_classes:
         warn("y_pred contains classes not in y_true. They are left out of the mean recall.")
-    value: float = scores.balanced_accuracy(outcomes)
+    value: float = metrics.balanced_accuracy(outcomes)
     if not adjusted:
         return value
     if n_true < 2:

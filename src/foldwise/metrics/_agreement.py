@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import UndefinedMetricWarning
 
-from foldwise._confusion import formulas, scores
+from foldwise._confusion import formulas, metrics
 from foldwise._confusion.counting import count_outcomes, count_tables, positions_among
 from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
-from foldwise._inputs.codebook import TooManyClasses
-from foldwise._inputs.labels import Labels
-from foldwise._kernels import count, score
+from foldwise._inputs.labels.codebook import TooManyClasses
+from foldwise._inputs.labels.column import Labels
+from foldwise._kernels import _counting, _formulas
 from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_of
 from foldwise.metrics._matrices import listed_classes, slots_of, table_of, warn_of_single_label
 from foldwise.metrics._targets import (
@@ -37,7 +37,7 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
     outcomes = class_outcomes(y_true, y_pred, sample_weight).counts
     if outcomes.shape[1] == 1:
         warn_of_single_label()
-    return float(score.mcc(outcomes))
+    return float(_formulas.mcc(outcomes))
 
 
 @like_sklearn(
@@ -63,7 +63,7 @@ def cohen_kappa_score(
     if labels is None and weights is None:
         outcomes = class_outcomes(y1, y2, sample_weight).counts
         n_classes, total = outcomes.shape[1], outcomes[:, 0].sum()
-        kappa = score.kappa(outcomes)
+        kappa = _formulas.kappa(outcomes)
     else:
         with naming_mixed_kinds(y1, y2):
             rows, columns, amounts, n_classes = _cells(y1, y2, labels, sample_weight)
@@ -110,7 +110,7 @@ def class_likelihood_ratios(
     fills = _ratio_fills(replace_undefined_by)
     outcomes = counted.counts
     if labels is not None:
-        outcomes = score.outcomes_of(table_of(y_true, y_pred, labels, sample_weight))
+        outcomes = _formulas.outcomes_of(table_of(y_true, y_pred, labels, sample_weight))
     if outcomes.shape[1] != 2:
         raise ValueError("Likelihood ratios need two classes: name both of them in labels.")
 
@@ -125,7 +125,9 @@ def class_likelihood_ratios(
         _warn_of_ratio("`negative_likelihood_ratio` is ill-defined and set to `np.nan`.")
 
     def ratio(above: formulas.Rate, below: formulas.Rate) -> float:
-        return float(scores.rate(above, None, outcomes)[1] / scores.rate(below, None, outcomes)[1])
+        return float(
+            metrics.rate(above, None, outcomes)[1] / metrics.rate(below, None, outcomes)[1]
+        )
 
     return (
         ratio(formulas.RECALL, formulas.FALSE_POSITIVE_RATE) if positive[FP] else fills[0],
@@ -136,7 +138,7 @@ def class_likelihood_ratios(
 def _cells(y1: Any, y2: Any, labels: Any, sample_weight: Any) -> tuple[Array, Array, Array, int]:
     """The row, column and amount of the table's entries, which may repeat, and its width."""
     wanted = None if labels is None else listed_classes(labels)
-    if sample_weight is None and (found := count.at_once(y1, y2)):
+    if sample_weight is None and (found := _counting.at_once(y1, y2)):
         return _table_cells(*found, found[1], wanted)
     first, second, weights = read_columns(y1, y2, sample_weight)
     try:
@@ -171,9 +173,9 @@ def _listed_cells(
 def _kappa_of_cells(rows: Array, columns: Array, amounts: Array, weights: str | None) -> Any:
     if weights is None:
         counted = count_outcomes(Labels("y1", rows), Labels("y2", columns), amounts)
-        return score.kappa(counted.counts)
+        return _formulas.kappa(counted.counts)
     shares = amounts / amounts.sum()
-    return scores.distance_kappa(rows, columns, shares, squared=weights == "quadratic")
+    return metrics.distance_kappa(rows, columns, shares, squared=weights == "quadratic")
 
 
 def _ratio_fills(given: Any) -> tuple[float, float]:

@@ -9,13 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import UndefinedMetricWarning
 
-from foldwise._confusion import curves
-from foldwise._confusion.thresholds import sweep
 from foldwise._inputs.arrays import Array, check_same_length
 from foldwise._inputs.caller import warn
-from foldwise._inputs.encoding import encode
-from foldwise._inputs.scores import as_score_weights, as_scores, check_probabilities, one_per_row
-from foldwise._inputs.truth import Truth, as_truth
+from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.labels.truth import Truth, as_truth
+from foldwise._inputs.numeric.scores import (
+    as_score_weights,
+    as_scores,
+    check_probabilities,
+    one_per_row,
+)
+from foldwise._scores import curves
+from foldwise._scores.thresholds import sweep
 from foldwise.metrics._curves import warn_of_undefined_rates, warn_of_undefined_recall
 from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_label, one_of
 

@@ -5,11 +5,11 @@ from typing import Any
 from numpy.typing import ArrayLike
 from sklearn.exceptions import UndefinedMetricWarning
 
-from foldwise._confusion import curves
-from foldwise._confusion.thresholds import Sweep, read_binary, sweep
+from foldwise._compat.private import deprecate_positional_args
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
-from foldwise._sklearn_private import deprecate_positional_args
+from foldwise._scores import curves
+from foldwise._scores.thresholds import Sweep, read_binary, sweep
 from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_label
 
 _curve = like_sklearn(pos_label=one_label, sample_weight=dense_or_none, drop_intermediate=boolean)

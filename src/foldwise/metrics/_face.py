@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 import sklearn.metrics
 
-from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
+from foldwise._compat.delegate import ARRAY_API, INVALID, hand_over, wants_array_api
 from foldwise._inputs.arrays import is_array_like, is_sparse
 
 P = ParamSpec("P")

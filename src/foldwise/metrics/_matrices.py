@@ -16,11 +16,11 @@ from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
-from foldwise._inputs.classes import as_classes, positions_in
-from foldwise._inputs.codebook import TooManyClasses, check_first_rows
-from foldwise._inputs.labels import Labels
-from foldwise._inputs.weights import MAX_INTEGER_TOTAL, sum_dtype, total_size
-from foldwise._kernels import count
+from foldwise._inputs.labels.classes import as_classes, positions_in
+from foldwise._inputs.labels.codebook import TooManyClasses, check_first_rows
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL, sum_dtype, total_size
+from foldwise._kernels import _counting
 from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_of
 from foldwise.metrics._targets import naming_mixed_kinds, outcomes_or_indicators, read_columns
 
@@ -77,7 +77,7 @@ def multilabel_confusion_matrix(
 
 def table_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array:
     wanted = None if labels is None else listed_classes(labels)
-    if sample_weight is None and (found := count.at_once(y_true, y_pred)):
+    if sample_weight is None and (found := _counting.at_once(y_true, y_pred)):
         classes, table = found
         seen = table
     else:

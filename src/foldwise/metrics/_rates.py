@@ -13,8 +13,8 @@ from foldwise._confusion.formulas import AVERAGES, FN, MACRO, MICRO, PER_CLASS, 
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
-from foldwise._inputs.classes import position_of
-from foldwise._kernels import score
+from foldwise._inputs.labels.classes import position_of
+from foldwise._kernels import _formulas
 from foldwise.metrics import _face
 from foldwise.metrics._face import like_sklearn
 from foldwise.metrics._matrices import chosen_outcomes, count_dtype, outcomes_at
@@ -60,7 +60,7 @@ class Selection(NamedTuple):
         warns = isinstance(zero_division, str)
         how = _KERNEL_AVERAGES[average] if row_weights is None else PER_CLASS
         fill = 0.0 if warns else zero_division
-        value, n_undefined = score.rate(outcomes, measure.rate.terms, how, fill, False)
+        value, n_undefined = _formulas.rate(outcomes, measure.rate.terms, how, fill, False)
         if n_undefined and warns and measure.name:
             _warn_of_undefined(measure, average, average == "micro" or outcomes.shape[1] == 1)
         return value if row_weights is None else _mean_of_defined(value, row_weights)

@@ -10,8 +10,8 @@ from foldwise._confusion.formulas import FN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
-from foldwise._inputs.classes import as_classes, positions_in
-from foldwise._inputs.labels import Labels
+from foldwise._inputs.labels.classes import as_classes, positions_in
+from foldwise._inputs.labels.column import Labels
 from foldwise.metrics import _face
 from foldwise.metrics._face import dense_or_none, like_sklearn
 from foldwise.metrics._rates import F1, PRECISION, RECALL, Selection, select, support_of

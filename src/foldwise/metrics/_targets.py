@@ -8,11 +8,17 @@ import numpy as np
 from foldwise._confusion.counting import Outcomes, count_outcomes
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, check_same_length, is_sparse
-from foldwise._inputs.encoding import encode
-from foldwise._inputs.indicators import Coded, as_coded
-from foldwise._inputs.labels import Labels, UnsupportedTarget, check_words, read_column, unsupported
-from foldwise._inputs.weights import as_weights
-from foldwise._kernels import count, score
+from foldwise._inputs.labels.column import (
+    Labels,
+    UnsupportedTarget,
+    check_words,
+    read_column,
+    unsupported,
+)
+from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.labels.indicators import Coded, as_coded
+from foldwise._inputs.numeric.weights import as_weights
+from foldwise._kernels import _counting, _formulas
 
 MULTILABEL = "multilabel-indicator"
 
@@ -22,8 +28,8 @@ Columns = tuple[Labels, Labels, Array | None]
 def outcomes_or_indicators(
     y_true: Any, y_pred: Any, sample_weight: Any, by_equality: bool = False
 ) -> Outcomes | Indicators:
-    if sample_weight is None and (found := count.at_once(y_true, y_pred)):
-        outcomes = score.outcomes_of(found[1])
+    if sample_weight is None and (found := _counting.at_once(y_true, y_pred)):
+        outcomes = _formulas.outcomes_of(found[1])
         return Outcomes(found[0], outcomes, outcomes)
     with naming_mixed_kinds(y_true, y_pred):
         targets = read_targets(y_true, y_pred, sample_weight, by_equality)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from foldwise._delegate import ARRAY_API, hand_over, wants_array_api
+from foldwise._compat.delegate import ARRAY_API, hand_over, wants_array_api
+from foldwise._compat.private import overrides_split_hooks
 from foldwise._folds.indices import Split
-from foldwise._sklearn_private import overrides_split_hooks
 
 Method = TypeVar("Method", bound=Callable[..., Iterator[Split]])
 

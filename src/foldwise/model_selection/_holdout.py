@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection as sk
 
-from foldwise._delegate import ARRAY_API, INVALID, hand_over, wants_array_api
+from foldwise._compat.delegate import ARRAY_API, INVALID, hand_over, wants_array_api
+from foldwise._compat.private import default_test_size
 from foldwise._folds.holdout import StratifiedHoldout, cut, grouped_holdout
 from foldwise._folds.indices import Split
 from foldwise._folds.shuffling import as_indices, shuffled_indices, shuffled_rows
 from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import is_array_like, is_sparse
+from foldwise._inputs.labels.strata import read_strata
 from foldwise._inputs.seeds import Seed, as_stream, is_seed
-from foldwise._inputs.strata import read_strata
-from foldwise._sklearn_private import default_test_size
 from foldwise.model_selection._customised import unless_customised
 from foldwise.model_selection._targets import (
     count_rows,

@@ -10,13 +10,13 @@ import numpy as np
 from sklearn import model_selection as sk
 from sklearn.utils import check_random_state
 
-from foldwise._delegate import wants_array_api
+from foldwise._compat.delegate import wants_array_api
 from foldwise._folds.groups import balanced_ids, ids_by_row, least_deviation_ids, read_groups
 from foldwise._folds.indices import Split, splits
 from foldwise._folds.rows import check_class_sizes, check_enough, plain_ids, stratified_ids
-from foldwise._inputs.encoding import Encoded
+from foldwise._inputs.labels.encoding import Encoded
 from foldwise._inputs.seeds import as_stream
-from foldwise._kernels import shuffle
+from foldwise._kernels import _shuffling
 from foldwise.model_selection._customised import unless_customised
 from foldwise.model_selection._targets import (
     count_rows,
@@ -172,7 +172,7 @@ def _one_round(repeated: Any, random_state: Any) -> Any:
     return repeated.cv(shuffle=True, random_state=random_state, **repeated.cvargs)
 
 
-def _stream(cv: Any) -> shuffle.Stream | None:
+def _stream(cv: Any) -> _shuffling.Stream | None:
     return as_stream(cv.random_state) if cv.shuffle else None
 
 

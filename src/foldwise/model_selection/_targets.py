@@ -12,8 +12,8 @@ from foldwise._inputs.arrays import (
     row_count,
 )
 from foldwise._inputs.caller import warn
-from foldwise._inputs.encoding import Encoded, encode
-from foldwise._inputs.strata import refuse_infinity
+from foldwise._inputs.labels.encoding import Encoded, encode
+from foldwise._inputs.labels.strata import refuse_infinity
 
 
 def count_rows(X: Any, y: Any, groups: Any) -> int:

@@ -9,8 +9,8 @@ from sklearn.base import is_classifier
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from foldwise import metrics
-from foldwise._inputs.labels import as_labels
-from foldwise._sklearn_private import swap_metric
+from foldwise._compat.private import swap_metric
+from foldwise._inputs.labels.column import as_labels
 from foldwise.model_selection._kfold import KFold, StratifiedKFold
 
 _METRICS = {name: getattr(metrics, name) for name in metrics.__all__}

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array, block, clean
-from foldwise._inputs.labels import Labels
-from foldwise._inputs.scores import sortable
-from foldwise._inputs.weights import sum_dtype
-from foldwise._kernels import rank as kernel
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.numeric.scores import sortable
+from foldwise._inputs.numeric.weights import sum_dtype
+from foldwise._kernels import _ranking
 from foldwise._threads import for_chunks, reduce_chunks, thread_count
 
 GRAIN = 200_000
@@ -45,7 +45,9 @@ def rank(is_positive: Array, scores: Array, weights: Array | None) -> Ranking:
     words, weights, split = _pack(is_positive, values, weights)
     if weights is None:
         upper, lower = words[:split], words[split:]
-        if (step := kernel.direction(upper, False)) and (other := kernel.direction(lower, False)):
+        if (step := _ranking.direction(upper, False)) and (
+            other := _ranking.direction(lower, False)
+        ):
             upper, lower = clean(upper[::step]), clean(lower[::other])
         else:
             _sort(words, split, thread_count())
@@ -75,7 +77,7 @@ def _pack(
         before, n_rows = lower_rows[start]
         chunk_weights = None if weights is None or moved is None else weights[start:stop]
         rows = values[start:stop], block(is_positive, start, stop), chunk_weights
-        if not kernel.pack(*rows, words, moved, start - before, split + before, n_rows):
+        if not _ranking.pack(*rows, words, moved, start - before, split + before, n_rows):
             raise ValueError("y_score changed while it was read.")
 
     for_chunks(pack_chunk, len(values), GRAIN)
@@ -106,7 +108,7 @@ def _sort_with_weights(words: Array, weights: Array) -> Side:
 
     The input fixes the order of tied rows, so their weights always add up to the same bits.
     """
-    if step := kernel.direction(words, True):  # A ranked list needs no sorting.
+    if step := _ranking.direction(words, True):  # A ranked list needs no sorting.
         return Side(clean(words[::step]), clean(weights[::step]))
     n_rows = len(words)
     low, high = (word >> 1 for word in Labels("y_score", words).bounds())
@@ -115,15 +117,15 @@ def _sort_with_weights(words: Array, weights: Array) -> Side:
     tags = np.empty(n_rows, np.uint64)
     # Fresh memory is dear, so each weight takes the place of the tag that fetched it.
     sorted_words, sorted_weights = np.empty_like(words), tags.view(weights.dtype)
-    if kernel.deal(words, weights, low, sorted_words, sorted_weights):
+    if _ranking.deal(words, weights, low, sorted_words, sorted_weights):
         return Side(sorted_words, sorted_weights)  # Votes and grades need only be counted.
 
     def tag(start: int, stop: int) -> None:
-        kernel.tag(words[start:stop], low, lost_bits, row_bits, start, tags[start:stop])
+        _ranking.tag(words[start:stop], low, lost_bits, row_bits, start, tags[start:stop])
 
     def fetch(start: int, stop: int) -> None:
         out = sorted_words[start:stop], sorted_weights[start:stop]
-        kernel.fetch(tags[start:stop], row_bits, words, weights, *out)
+        _ranking.fetch(tags[start:stop], row_bits, words, weights, *out)
 
     for_chunks(tag, n_rows, GRAIN)
     _sort(tags, 0, thread_count())

@@ -14,7 +14,7 @@ from foldwise._inputs.arrays import (
     is_instance,
     is_missing,
 )
-from foldwise._kernels import distinct, encode, texts
+from foldwise._kernels import _dictionaries, _encoding, _texts
 from foldwise._threads import for_chunks, thread_count
 
 _LEAST_GRAIN, _MOST_GRAIN = 100_000, 2**22
@@ -37,7 +37,7 @@ def from_dictionary(column: Any) -> tuple[Array, Array] | None:
 def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> tuple[Array, Array]:
     """The words and positions of a vector of objects. Equal objects are one word."""
     try:
-        words, positions = distinct.factorize_objects(items)
+        words, positions = _dictionaries.factorize_objects(items)
     except TypeError as error:
         raise ValueError(
             f"{name} holds something that is not a label ({error}). Sequence of sequences are no "
@@ -45,7 +45,7 @@ def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> tuple[Arr
         ) from error
     if spell_out_mixed and len({isinstance(w, str) for w in words if not is_missing(w)}) > 1:
         spelled = (item if is_missing(item) else str(item) for item in items)
-        words, positions = distinct.factorize_objects(np.fromiter(spelled, object))
+        words, positions = _dictionaries.factorize_objects(np.fromiter(spelled, object))
     return exact_array(words), positions
 
 
@@ -56,7 +56,7 @@ def from_fixed_width(items: Array) -> tuple[Array, Array]:
 
 def _by_bytes(items: Array) -> tuple[Array, Array]:
     positions = np.empty(len(items), np.int32)
-    return items[distinct.factorize(items, positions)], positions
+    return items[_dictionaries.factorize(items, positions)], positions
 
 
 def _number_in_chunks(
@@ -83,7 +83,7 @@ def _number_in_chunks(
     positions = np.empty(n_rows, np.uint8 if len(words) <= 256 else np.int32)
 
     def translate(start: int, stop: int) -> None:
-        encode.recode(clean(found[start][1]), 0, tables[start], positions[start:stop])
+        _encoding.recode(clean(found[start][1]), 0, tables[start], positions[start:stop])
 
     for_chunks(translate, n_rows, grain)
     return words, positions
@@ -96,7 +96,7 @@ def _plain(words: Any) -> Array:
 
 def _from_text(column: Any) -> tuple[Array, Array]:
     def number(start: int, stop: int) -> tuple[Array, Array]:
-        words, positions = texts.factorize(column.slice(start, stop - start))
+        words, positions = _texts.factorize(column.slice(start, stop - start))
         return exact_array(words), positions
 
     return _number_in_chunks(number, len(column))
@@ -137,7 +137,7 @@ def _from_polars(column: Any) -> tuple[Array, Array] | None:
     # A Categorical's codes count the categories of every such column in the process.
     def number(start: int, stop: int) -> tuple[Array, Array]:
         positions = np.empty(stop - start, np.int32)
-        first_rows = distinct.factorize(block(codes, start, stop), positions)
+        first_rows = _dictionaries.factorize(block(codes, start, stop), positions)
         return exact_array(column.slice(start).gather(first_rows).to_list()), positions
 
     return _number_in_chunks(number, len(column))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import Array, is_instance
-from foldwise._inputs.numbers import readable_block, rounded_columns, with_gaps
-from foldwise._kernels import arrow
+from foldwise._inputs.numeric.numbers import readable_block, rounded_columns, with_gaps
+from foldwise._kernels import _arrow
 
 _NUMBERS_BY_NAME: dict[str, np.dtype[Any]] = {
     **{dtype.name: dtype for dtype in map(np.dtype, "?bBhHiIlLqQefd")},
@@ -30,7 +30,7 @@ class Column:
         is_whole = rows.indices(self.shape[0])[:2] == (0, self.shape[0])
         cells = self._cells if is_whole else self._cells[rows]
         if is_instance(cells, "polars", "Series") and self.dtype.kind in "biuf":
-            block, unfilled = arrow.Export(cells.to_frame("")).read(0, 1)
+            block, unfilled = _arrow.Export(cells.to_frame("")).read(0, 1)
             if not unfilled:
                 return block
         values = self._with_nan_for_null(cells)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import Array, exact_array, is_instance
-from foldwise._inputs.labels import as_labels
+from foldwise._inputs.labels.column import as_labels
 
 _FEW_CLASSES = 100  # Python finds a label among so few sooner than NumPy starts.
 _FAMILIES = {"U": "string", "S": "bytes", "M": "date", "m": "duration"}

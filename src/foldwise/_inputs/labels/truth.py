@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.classes import position_of
-from foldwise._inputs.encoding import encode
-from foldwise._inputs.indicators import as_coded
-from foldwise._inputs.labels import GRAIN, Labels, UnsupportedTarget, read_column
+from foldwise._inputs.labels.classes import position_of
+from foldwise._inputs.labels.column import GRAIN, Labels, UnsupportedTarget, read_column
+from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.labels.indicators import as_coded
 from foldwise._threads import for_chunks
 
 _SELF_EXPLANATORY = ([0, 1], [-1, 1], [0], [-1], [1])

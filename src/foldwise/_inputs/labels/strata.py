@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array, as_array, is_missing, missing_value
-from foldwise._inputs.encoding import Encoded, encode
+from foldwise._inputs.labels.encoding import Encoded, encode
 
 
 def read_strata(y: Any, name: str, *, strict: bool = False) -> Encoded:

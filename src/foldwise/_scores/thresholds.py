@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from foldwise._confusion.ranking import rank
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, check_same_length
-from foldwise._inputs.scores import as_score_weights, as_scores, one_per_row
-from foldwise._inputs.truth import Truth, as_truth
-from foldwise._inputs.weights import sum_dtype
-from foldwise._kernels import rank as kernel
+from foldwise._inputs.labels.truth import Truth, as_truth
+from foldwise._inputs.numeric.scores import as_score_weights, as_scores, one_per_row
+from foldwise._inputs.numeric.weights import sum_dtype
+from foldwise._kernels import _ranking
+from foldwise._scores.ranking import rank
 from foldwise._threads import for_chunks
 
 # Small enough that a formula's temporaries stay in the cache.
@@ -86,7 +86,7 @@ def sweep(
 ) -> Sweep:
     ranking = rank(is_positive, scores, weights)
     sides = ranking.from_zero, ranking.below_zero
-    sizes = [kernel.distinct(side.words) for side in sides]
+    sizes = [_ranking.distinct(side.words) for side in sides]
     thresholds = np.empty(sum(sizes), ranking.score_dtype)
     fps: Array = np.empty(len(thresholds) + 1, dtype)
     tps = np.empty_like(fps)
@@ -94,7 +94,7 @@ def sweep(
     for side, size, below_zero in zip(sides, sizes, (False, True), strict=True):
         if size:
             stop = start + size
-            kernel.accumulate(
+            _ranking.accumulate(
                 side.words,
                 None if side.weights is None else np.asarray(side.weights, dtype),
                 below_zero,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array, as_array, is_sparse, unboxed
-from foldwise._inputs.labels import GRAIN, Labels, unsupported
+from foldwise._inputs.labels.column import GRAIN, Labels, unsupported
 from foldwise._threads import for_chunks
 
 

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array, is_sparse, only_column
-from foldwise._inputs.classes import check_comparable, joined
-from foldwise._inputs.encoding import MAX_KEY, encode, out_of_range, sort_words, tally
-from foldwise._inputs.labels import GRAIN, Labels, read_column
-from foldwise._kernels import distinct, scan
-from foldwise._kernels import encode as kernel
+from foldwise._inputs.labels.classes import check_comparable, joined
+from foldwise._inputs.labels.column import GRAIN, Labels, read_column
+from foldwise._inputs.labels.encoding import MAX_KEY, encode, out_of_range, sort_words, tally
+from foldwise._kernels import _dictionaries, _encoding, _scan
 from foldwise._threads import reduce_chunks
 
 _SAMPLE_ROWS = 256
@@ -88,7 +87,7 @@ def _guessed(columns: Sequence[Labels], spare: int) -> Codebook | None:
         column.block(0, column.size) if is_whole else column.sample(_SAMPLE_ROWS)
         for column in columns
     ]
-    lows, highs, bad_rows = zip(*map(scan.bounds, samples), strict=True)
+    lows, highs, bad_rows = zip(*map(_scan.bounds, samples), strict=True)
     low, high = min(lows), max(highs)
     if max(bad_rows) >= 0:
         return None
@@ -124,7 +123,7 @@ def _looked_up(
     column: Labels, base: int, table: Array, dtype: type, start: int, stop: int
 ) -> Array:
     codes: Array = np.empty(stop - start, dtype)
-    if not kernel.recode(column.block(start, stop), base, table, codes):
+    if not _encoding.recode(column.block(start, stop), base, table, codes):
         raise out_of_range(column)
     return codes
 
@@ -136,7 +135,7 @@ def _of_known(columns: Sequence[Labels], known: Array) -> Codebook:
             [known, column.block(start, stop)], dtype=known.dtype, casting="unsafe"
         )
         codes = np.empty(len(keys), np.int32)
-        distinct.factorize(keys, codes)
+        _dictionaries.factorize(keys, codes)
         return codes[len(known) :]
 
     readers = [partial(read, column) for column in columns]
@@ -176,7 +175,7 @@ def _with_used_words(column: Labels) -> Labels:
 def _distinct(column: Labels, key_type: type, limit: int) -> Array:
     def in_chunk(start: int, stop: int) -> list[Array]:
         keys: Array = column.block(start, stop).astype(key_type, copy=False)
-        first_rows = distinct.factorize(keys, np.empty(len(keys), np.int32), limit)
+        first_rows = _dictionaries.factorize(keys, np.empty(len(keys), np.int32), limit)
         _check_limit(len(first_rows), limit)
         return [keys[first_rows]]
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import Array, as_array, as_reals, at, clean, missing_value
-from foldwise._inputs.labels import GRAIN
-from foldwise._inputs.weights import as_weights
+from foldwise._inputs.labels.column import GRAIN
+from foldwise._inputs.numeric.weights import as_weights
 from foldwise._threads import for_chunks
 
 _SIGN_BIT = np.uint64(1 << 63)

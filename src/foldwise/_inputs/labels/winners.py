@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import Array, at, flat_rows, only_column
-from foldwise._inputs.labels import GRAIN, Labels
-from foldwise._kernels import scan
+from foldwise._inputs.labels.column import GRAIN, Labels
+from foldwise._kernels import _scan
 
 _PIECE_ITEMS = 2**18
 # From this many adjacent scores on, NumPy's search along a row beats comparing rows side by side.
@@ -65,6 +65,6 @@ def _find_winners(table: Array, positions: Array) -> bool:
     is_readable = table.dtype in (np.bool, np.uint8, np.int64, np.float32, np.float64)
     has_long_rows = table.shape[1] >= _LONG_ROW and table.strides[1] == table.itemsize
     if is_readable and table.flags.aligned and not has_long_rows:
-        return scan.winners(table, positions)
+        return _scan.winners(table, positions)
     positions[:] = table.argmax(axis=1)  # A NaN beats every number.
     return not np.isnan(table[np.arange(len(table)), positions]).any()

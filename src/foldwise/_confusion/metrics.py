@@ -9,7 +9,7 @@ import numpy as np
 from foldwise._confusion import formulas
 from foldwise._confusion.formulas import AVERAGES, MACRO, MICRO, Rate
 from foldwise._inputs.arrays import Array
-from foldwise._kernels import score
+from foldwise._kernels import _formulas
 
 RATES = {
     "precision": formulas.PRECISION,
@@ -27,19 +27,19 @@ def rate(formula: Rate, average: str | None, outcomes: Array) -> Any:
     if average not in AVERAGES:
         raise ValueError(f"average must be one of {[*AVERAGES]}, got {average!r}.")
     undefined = nan if average is None else formula.worst
-    return score.rate(outcomes, formula.terms, AVERAGES[average], undefined, True)[0]
+    return _formulas.rate(outcomes, formula.terms, AVERAGES[average], undefined, True)[0]
 
 
 def accuracy(outcomes: Array) -> Any:
-    return score.rate(outcomes, formulas.RECALL.terms, MICRO, nan, True)[0]
+    return _formulas.rate(outcomes, formulas.RECALL.terms, MICRO, nan, True)[0]
 
 
 def error_rate(outcomes: Array) -> Any:
-    return score.rate(outcomes, formulas.FALSE_NEGATIVE_RATE.terms, MICRO, nan, True)[0]
+    return _formulas.rate(outcomes, formulas.FALSE_NEGATIVE_RATE.terms, MICRO, nan, True)[0]
 
 
 def balanced_accuracy(outcomes: Array) -> Any:
-    return score.rate(outcomes, formulas.RECALL.terms, MACRO, nan, True)[0]
+    return _formulas.rate(outcomes, formulas.RECALL.terms, MACRO, nan, True)[0]
 
 
 def distance_kappa(rows: Array, columns: Array, shares: Array, *, squared: bool) -> float:
@@ -71,6 +71,6 @@ OVERALL: dict[str, Callable[[Array], Any]] = {
     "accuracy": accuracy,
     "error_rate": error_rate,
     "balanced_accuracy": balanced_accuracy,
-    "mcc": score.mcc,
-    "kappa": score.kappa,
+    "mcc": _formulas.mcc,
+    "kappa": _formulas.kappa,
 }

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array
-from foldwise._kernels import cells, ranges
+from foldwise._kernels import _bounds, _numbers
 
 KERNEL_DTYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
 
@@ -91,12 +91,12 @@ def _is_large(values: Array) -> Any:
 def has_large(values: Array) -> bool:
     """Whether a value lies where float64 no longer holds every integer."""
     cells_in_line = readable_block(values.ravel("K")[:, np.newaxis])
-    low, _, high, _ = ranges.find(cells_in_line)[0].tolist()
+    low, _, high, _ = _bounds.find(cells_in_line)[0].tolist()
     return bool(max(-low, high) >= EXACT_IN_FLOAT)
 
 
 def _from_objects(items: Array) -> Array:
-    if (plain := cells.from_objects(items)) is not None:
+    if (plain := _numbers.from_objects(items)) is not None:
         return plain
     heads = items.astype(np.float64)
     large = _is_large(heads)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import MinMaxScaler
 
-from foldwise import _sklearn_private as private
+from foldwise._compat import private
 
 
 def test_positional_arguments_can_be_deprecated():

@@ -13,15 +13,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from foldwise._inputs.arrays import Array, has_nulls, is_instance
-from foldwise._inputs.columns import (
+from foldwise._inputs.numeric.columns import (
     Column,
     arrow_column,
     number_dtype,
     pandas_column,
     polars_column,
 )
-from foldwise._inputs.numbers import as_pairs, readable_block, rounded_columns
-from foldwise._kernels import arrow
+from foldwise._inputs.numeric.numbers import as_pairs, readable_block, rounded_columns
+from foldwise._kernels import _arrow
 
 _TALL_ROWS = 1 << 16
 _LIBRARY_BAND_CELLS = 3 << 20  # A larger copy would get fresh pages from the system each time.
@@ -119,7 +119,7 @@ def _dtypes_to_copy(frame: Any, types: set[Any]) -> Dtypes:
 
 def _exported(frame: Any, dtypes: Dtypes, column_at: ColumnAt) -> Frame:
     n_bands = ceil(prod(frame.shape) / _EXPORTED_BAND_CELLS)
-    return _in_bands(frame, dtypes, n_bands, arrow.Export(frame).read, column_at)
+    return _in_bands(frame, dtypes, n_bands, _arrow.Export(frame).read, column_at)
 
 
 def _in_bands(frame: Any, dtypes: Dtypes, n_bands: int, copy: Copier, column_at: ColumnAt) -> Frame:

@@ -16,8 +16,8 @@ from foldwise._inputs.arrays import (
     flat_rows,
     missing_value,
 )
-from foldwise._inputs.labels import GRAIN
-from foldwise._kernels import scan
+from foldwise._inputs.labels.column import GRAIN
+from foldwise._kernels import _scan
 from foldwise._threads import reduce_chunks
 
 # A little under 2**63, because the total is itself rounded.
@@ -55,7 +55,7 @@ def total_size(weights: Array) -> float:
     """The sum of the absolute weights. Raises unless it is finite and fits `sum_dtype`."""
 
     def chunk_size(start: int, stop: int) -> float:
-        size = scan.magnitude(weight_block(weights, start, stop, np.float64))
+        size = _scan.magnitude(weight_block(weights, start, stop, np.float64))
         if not isfinite(size):
             _refuse_non_finite(weights, start, stop)
         return size

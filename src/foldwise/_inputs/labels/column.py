@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs import words
 from foldwise._inputs.arrays import (
     Array,
     as_array_with_gaps,
@@ -17,7 +16,8 @@ from foldwise._inputs.arrays import (
     missing_value,
     only_column,
 )
-from foldwise._kernels import scan
+from foldwise._inputs.labels import dictionaries
+from foldwise._kernels import _scan
 from foldwise._threads import reduce_chunks
 
 GRAIN = 400_000
@@ -79,7 +79,7 @@ class Labels:
 
     def _chunk_bounds(self, start: int, stop: int) -> tuple[int, int]:
         keys = self.block(start, stop)
-        low, high, bad_row = scan.bounds(keys)
+        low, high, bad_row = _scan.bounds(keys)
         if low == _NOT_A_TIME and self.keys.dtype.kind in "mM":
             bad_row = int(keys.argmin())
         if bad_row >= 0:
@@ -118,7 +118,7 @@ def read_column(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
     """As `as_labels`, but the words may be anything that can be told apart."""
     if type(obj := only_column(obj)) is np.ndarray:
         array = obj
-    elif encoded := words.from_dictionary(obj):
+    elif encoded := dictionaries.from_dictionary(obj):
         return Labels(name, encoded[1], encoded[0])
     else:
         array = as_array_with_gaps(obj, name)
@@ -129,10 +129,10 @@ def read_column(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
     if kind in "biufmM":
         return Labels(name, array)
     if kind in "US":
-        distinct, keys = words.from_fixed_width(array.reshape(-1))
+        distinct, keys = dictionaries.from_fixed_width(array.reshape(-1))
     elif kind in "OT":
         items, is_list = array.reshape(-1).astype(object, copy=False), isinstance(obj, list | tuple)
-        distinct, keys = words.from_objects(items, name, spell_out_mixed=is_list)
+        distinct, keys = dictionaries.from_objects(items, name, spell_out_mixed=is_list)
     elif array.dtype.names and not array.dtype.hasobject:
         distinct, keys = np.unique(array, return_inverse=True)
     else:

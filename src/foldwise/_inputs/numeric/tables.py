@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array, as_array_with_gaps, is_instance, is_sparse, row_count
-from foldwise._inputs.frames import Band, Part, column_names, split_frame
-from foldwise._inputs.numbers import KERNEL_DTYPES, has_large, is_readable, readable_block
-from foldwise._kernels import cells
+from foldwise._inputs.numeric.frames import Band, Part, column_names, split_frame
+from foldwise._inputs.numeric.numbers import KERNEL_DTYPES, has_large, is_readable, readable_block
+from foldwise._kernels import _numbers
 from foldwise._threads import for_chunks
 
 FLOAT64 = np.dtype(np.float64)
@@ -176,7 +176,7 @@ def as_numbers(obj: Any, name: str) -> Array:
         if array.dtype == object and is_instance(obj, "pandas", "Series", "Index"):
             return np.asarray(obj.to_numpy(object, na_value=np.nan))
         return array
-    if (plain := cells.from_lists(list(obj))) is not None:
+    if (plain := _numbers.from_lists(list(obj))) is not None:
         return plain
     if np.ma.MaskedArray in map(type, obj):
         return np.ma.array(obj)

@@ -8,10 +8,10 @@ from operator import add
 
 import numpy as np
 
-from foldwise._confusion.ranking import GRAIN, rank
-from foldwise._confusion.thresholds import FORMULA_GRAIN, Sweep
 from foldwise._inputs.arrays import Array
-from foldwise._kernels import rank as kernel
+from foldwise._kernels import _ranking
+from foldwise._scores.ranking import GRAIN, rank
+from foldwise._scores.thresholds import FORMULA_GRAIN, Sweep
 from foldwise._threads import for_chunks, reduce_chunks
 
 
@@ -118,7 +118,7 @@ def _count_pairs(words: Array) -> tuple[int, int, int]:
 
     def count_chunk(start: int, stop: int) -> tuple[int, int, int]:
         chunk = words[start_of_tie(start) : start_of_tie(stop)]
-        return len(chunk), *kernel.pairs(chunk)
+        return len(chunk), *_ranking.pairs(chunk)
 
     return reduce_chunks(count_chunk, _merge_pairs, len(words), GRAIN)
 

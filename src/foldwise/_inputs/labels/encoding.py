@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldwise._inputs import words
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.labels import GRAIN, Labels, check_words, missing_words, read_column
-from foldwise._kernels import encode as kernel
+from foldwise._inputs.labels import dictionaries
+from foldwise._inputs.labels.column import GRAIN, Labels, check_words, missing_words, read_column
+from foldwise._kernels import _encoding
 from foldwise._threads import for_chunks, reduce_chunks
 
 # The kernels index a table by key only within this distance of zero.
@@ -50,7 +50,7 @@ def tally(labels: Labels, base: int, width: int) -> Array:
     def tally_chunk(start: int, stop: int) -> Array:
         counts = np.zeros(width, np.int64)
         for first in range(start, stop, 2 * GRAIN):
-            if not kernel.tally(labels.block(first, min(first + 2 * GRAIN, stop)), base, counts):
+            if not _encoding.tally(labels.block(first, min(first + 2 * GRAIN, stop)), base, counts):
                 raise out_of_range(labels)
         return counts
 
@@ -93,7 +93,7 @@ def _as_words(labels: Labels) -> Labels:
     if values.dtype.char == "g":  # Its padding bytes are arbitrary.
         distinct, keys = np.unique(values, return_inverse=True)
     else:
-        distinct, keys = words.from_fixed_width(values)
+        distinct, keys = dictionaries.from_fixed_width(values)
     return Labels(labels.name, keys.reshape(labels.shape), distinct)
 
 
@@ -121,7 +121,7 @@ def _recoded(labels: Labels, base: int, table: Array, n_classes: int) -> Array:
     codes = np.empty(labels.size, np.uint8 if n_classes <= 256 else np.int32)
 
     def recode_chunk(start: int, stop: int) -> None:
-        if not kernel.recode(labels.block(start, stop), base, table, codes[start:stop]):
+        if not _encoding.recode(labels.block(start, stop), base, table, codes[start:stop]):
             raise out_of_range(labels)
 
     for_chunks(recode_chunk, labels.size, GRAIN)

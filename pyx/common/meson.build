@@ -1,0 +1,3 @@
+kernels += {
+  'common/_cpu': false,
+}

@@ -1,0 +1,5 @@
+kernels += {
+  'scaling/_bounds': true,
+  'scaling/_mapping': true,
+  'scaling/_plans': true,
+}

@@ -1,0 +1,3 @@
+kernels += {
+  'scores/_ranking': true,
+}

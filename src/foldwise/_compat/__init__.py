@@ -1,0 +1,1 @@
+"""Where foldwise depends on other libraries: the hand-over, and their private names."""

@@ -1,0 +1,1 @@
+"""Columns of labels, and their numbering by class."""

@@ -1,0 +1,1 @@
+"""Counting labels by score, and everything derived from those counts."""
