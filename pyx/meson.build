@@ -1,6 +1,8 @@
 # Each folder lists its kernels, and whether each gains from a second build for x86-64-v3.
 kernels = {}
-foreach folder : ['common', 'inputs', 'confusion', 'scores', 'folds', 'scaling']
+foreach folder : [
+  'common', 'inputs', 'confusion', 'losses', 'scores', 'uncertainty', 'folds', 'scaling'
+]
   subdir(folder)
 endforeach
 

@@ -4,13 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from foldwise._backend import patch, unpatch
-from foldwise._confusion.build import confusion, confusion_by
-from foldwise._confusion.matrix import ConfusionMatrix
-from foldwise._confusion.stack import ConfusionStack
 from foldwise._evaluate.result import Evaluation
-from foldwise._folds import Folds, assign_folds, permutation, split
-from foldwise._scaling import ColumnRange, column_range, scaled_folds
-from foldwise._scores.thresholds import confusion_at_thresholds
 from foldwise._threads import threads
 
 __all__ = [
@@ -39,10 +33,15 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
+        if name.startswith("_"):
+            raise AttributeError(f"module 'foldwise' has no attribute {name!r}")
         if name == "evaluate":
             return import_module("foldwise._evaluate.run").evaluate
         if name in ("metrics", "model_selection", "preprocessing"):
             return import_module(f"foldwise.{name}")
+        for area in "_confusion", "_scores", "_uncertainty", "_folds", "_scaling":
+            if name in getattr(package := import_module(f"foldwise.{area}"), "__all__", ()):
+                return getattr(package, name)
         raise AttributeError(f"module 'foldwise' has no attribute {name!r}")
 
     def __dir__():

@@ -1,1 +1,7 @@
 """Counting label pairs, and everything derived from the counts."""
+
+from foldwise._confusion.build import confusion, confusion_by
+from foldwise._confusion.matrix import ConfusionMatrix
+from foldwise._confusion.stack import ConfusionStack
+
+__all__ = ["ConfusionMatrix", "ConfusionStack", "confusion", "confusion_by"]

@@ -184,7 +184,7 @@ def test_report_escapes_labels():
 
 
 def test_quickstart(capsys):
-    script = Path(__file__).parents[1] / "docs" / "examples" / "quickstart.py"
+    script = Path(__file__).parents[2] / "docs" / "examples" / "quickstart.py"
     accuracy = runpy.run_path(script)["result"].confusion.accuracy()
     printed = capsys.readouterr().out
     assert accuracy > 0.9

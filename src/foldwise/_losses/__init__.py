@@ -1,0 +1,1 @@
+"""Means of a loss that each row has by itself."""
