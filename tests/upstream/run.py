@@ -15,6 +15,7 @@ MODULES = [
     "sklearn.metrics.tests.test_classification",
     "sklearn.metrics.tests.test_common",
     "sklearn.metrics.tests.test_ranking",
+    "sklearn.metrics.tests.test_regression",
     "sklearn.metrics.tests.test_score_objects",
     "sklearn.model_selection.tests.test_split",
     "sklearn.model_selection.tests.test_validation",
