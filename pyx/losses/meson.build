@@ -1,2 +1,3 @@
 kernels += {
+  'losses/_sums': true,
 }

@@ -1,0 +1,355 @@
+# Sums of a loss that each row has by itself. A block of rows is first turned into a buffer of
+# float64 losses, by a loop that holds the formula and nothing else. The buffer is then copied out,
+# weighted and summed by code that every formula shares. Input that a formula cannot take turns a
+# loss into NaN, and so the total too. The caller then looks for the row and names it.
+
+cimport numpy as cnp
+from libc.math cimport NAN, fabs
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from arrays cimport FLOAT32, FLOAT64, INT32, kind_of, readable, writable
+from codes cimport Column, column_of, read_codes
+
+cnp.import_array()
+
+ctypedef fused real:
+    float
+    double
+
+ctypedef fused other_real:
+    float
+    double
+
+cdef enum:
+    ROWS = 512  # A block's buffers and its input fit in the first-level cache together.
+    LANES = 16  # Independent running sums, which fill four vectors. They fix the order of a sum.
+
+cdef enum Loss:
+    SQUARED
+    ABSOLUTE
+    LOG
+    BRIER
+    TOP_K
+
+cdef dict LOSSES = {
+    "squared": SQUARED, "absolute": ABSOLUTE, "log": LOG, "brier": BRIER, "top_k": TOP_K
+}
+
+# Where the losses go. `weights` and `out` may be NULL.
+cdef struct Sink:
+    const double* weights
+    double* out
+    double total
+
+
+cdef inline double lane_sum(const double* values, Py_ssize_t n) noexcept nogil:
+    cdef double lanes[LANES]
+    cdef double total = 0
+    cdef Py_ssize_t i, lane, whole = n - n % LANES
+    if whole:
+        for lane in range(LANES):
+            lanes[lane] = 0
+        for i in range(whole // LANES):
+            for lane in range(LANES):
+                lanes[lane] += values[i * LANES + lane]
+        for lane in range(LANES // 4):
+            total += (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12])
+    for i in range(whole, n):
+        total += values[i]
+    return total
+
+
+cdef inline void drain(Sink* sink, double* losses, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
+    cdef const double* weights = sink.weights
+    cdef Py_ssize_t i
+    if weights:
+        for i in range(n):
+            losses[i] *= weights[start + i]
+    if sink.out:
+        memcpy(sink.out + start, losses, n * sizeof(double))
+    sink.total += lane_sum(losses, n)
+
+
+cdef Sink sink_of(cnp.ndarray weights, cnp.ndarray out, Py_ssize_t n_rows) except *:
+    cdef Sink sink = Sink(NULL, NULL, 0)
+    if weights is not None:
+        sink.weights = <const double*>readable(weights, FLOAT64, n_rows)
+    if out is not None:
+        sink.out = <double*>writable(out, FLOAT64, n_rows)
+    return sink
+
+
+cdef double weight_of(const Sink* sink, Py_ssize_t n_rows) noexcept nogil:
+    cdef double total = 0
+    cdef Py_ssize_t start = 0
+    if not sink.weights:
+        return n_rows
+    while start < n_rows:
+        total += lane_sum(sink.weights + start, min(<Py_ssize_t>ROWS, n_rows - start))
+        start += ROWS
+    return total
+
+
+cdef const void* reals_of(cnp.ndarray array, Py_ssize_t size) except NULL:
+    return readable(array, FLOAT32 if kind_of(array) == FLOAT32 else FLOAT64, size)
+
+
+cdef inline void errors(
+    Loss loss, const real* truth, const other_real* predicted, Py_ssize_t n, double* losses
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double error
+    if loss == SQUARED:
+        for i in range(n):
+            error = <double>truth[i] - <double>predicted[i]
+            losses[i] = error * error
+    else:
+        for i in range(n):
+            losses[i] = fabs(<double>truth[i] - <double>predicted[i])
+
+
+cdef void add_errors(
+    Loss loss, const real* truth, const other_real* predicted, Py_ssize_t n_rows,
+    Py_ssize_t width, Sink* sink, double* totals,
+) noexcept nogil:
+    """Add each column's losses to `totals`. A block is several whole rows, or part of one."""
+    cdef double losses[ROWS]
+    cdef Py_ssize_t start = 0, n, first, n_columns, i, j, cell
+    cdef double weight
+    while start < n_rows:
+        n = min(max(ROWS // width, 1), n_rows - start)
+        first = 0
+        while first < width:
+            n_columns, cell = min(<Py_ssize_t>ROWS, width - first), start * width + first
+            errors(loss, truth + cell, predicted + cell, n * n_columns, losses)
+            if width == 1:
+                drain(sink, losses, start, n)
+            else:
+                for i in range(n):
+                    weight = sink.weights[start + i] if sink.weights else 1
+                    for j in range(n_columns):
+                        totals[first + j] += weight * losses[i * n_columns + j]
+            first += ROWS
+        start += n
+
+
+def of_amounts(
+    str loss_name,
+    cnp.ndarray truth not None,
+    cnp.ndarray predicted not None,
+    cnp.ndarray weights,
+    cnp.ndarray out,
+):
+    """The weighted sum of the losses, by column if there are several, and that of the weights."""
+    cdef Loss loss = LOSSES[loss_name]
+    cdef Py_ssize_t n_rows = len(truth), size = cnp.PyArray_SIZE(truth)
+    cdef Py_ssize_t width = size // n_rows if size else 1
+    cdef const void* a = reals_of(truth, n_rows * width)
+    cdef const void* b = reals_of(predicted, n_rows * width)
+    cdef bint a_is_narrow = kind_of(truth) == FLOAT32, b_is_narrow = kind_of(predicted) == FLOAT32
+    cdef Sink sink = sink_of(weights, out, n_rows)
+    cdef cnp.ndarray by_column = None
+    cdef double* totals = NULL
+    cdef double weight
+    if loss > ABSOLUTE or (width > 1 and sink.out):
+        raise ValueError("the kernel cannot give this loss of amounts")
+    if width > 1:
+        by_column = cnp.PyArray_ZEROS(1, <cnp.npy_intp*>&width, cnp.NPY_FLOAT64, 0)
+        totals = <double*>cnp.PyArray_DATA(by_column)
+    with nogil:
+        if a_is_narrow and b_is_narrow:
+            add_errors(loss, <const float*>a, <const float*>b, n_rows, width, &sink, totals)
+        elif a_is_narrow:
+            add_errors(loss, <const float*>a, <const double*>b, n_rows, width, &sink, totals)
+        elif b_is_narrow:
+            add_errors(loss, <const double*>a, <const float*>b, n_rows, width, &sink, totals)
+        else:
+            add_errors(loss, <const double*>a, <const double*>b, n_rows, width, &sink, totals)
+        weight = weight_of(&sink, n_rows)
+    return (by_column if width > 1 else sink.total), weight
+
+
+cdef inline double minus_log(double x) noexcept nogil:
+    """-log(x) of a positive normal number, within three units in the last place.
+
+    Unlike the C library's, this vectorises, and gives the same bits on every platform. It writes
+    x as 2**e * m with m between sqrt(1/2) and sqrt(2), and sums the series of
+    log(m) = 2 * atanh(s), where s = (m - 1) / (m + 1) is at most 0.172.
+    """
+    cdef uint64_t bits, exponent, root_half = 0x3FE6A09E667F3BCDULL, one = 0x3FF0000000000000ULL
+    cdef double m, e, s, z, zz, even, odd
+    memcpy(&bits, &x, 8)
+    exponent = (bits + (one - root_half)) >> 52
+    bits += one - (exponent << 52)
+    memcpy(&m, &bits, 8)
+    # Placed in the low bits of 2**52, the exponent becomes a double without a cast.
+    exponent |= 0x4330000000000000ULL
+    memcpy(&e, &exponent, 8)
+    s = (m - 1) / (m + 1)
+    z = s * s
+    zz = z * z
+    odd = 2.0 / 3 + zz * (2.0 / 7 + zz * (2.0 / 11 + zz * (2.0 / 15 + zz * (2.0 / 19))))
+    even = 2.0 / 5 + zz * (2.0 / 9 + zz * (2.0 / 13 + zz * (2.0 / 17)))
+    return (2.0**52 + 1023 - e) * 0.6931471805599453 - (s + s + s * (z * odd + zz * even))
+
+
+# What a formula for scores needs beside them.
+cdef struct Scoring:
+    Loss loss
+    Py_ssize_t width  # Columns of scores. A single one belongs to the second of two classes.
+    Py_ssize_t k
+    double eps  # Log loss clips probabilities this far from 0 and 1.
+    double tolerance
+    bint sums_to_one  # So far, each row's probabilities sum to 1 within the tolerance.
+
+
+cdef inline bint all_within(const real* cells, Py_ssize_t n, real low, real high) noexcept nogil:
+    """False if any is NaN."""
+    cdef Py_ssize_t i
+    cdef uint32_t narrow = 0
+    cdef uint64_t wide = 0
+    for i in range(n):  # GCC vectorises this only if the flag is as wide as a cell.
+        if real is float:
+            narrow |= 0 if (cells[i] >= low) & (cells[i] <= high) else <uint32_t>-1
+        else:
+            wide |= 0 if (cells[i] >= low) & (cells[i] <= high) else <uint64_t>-1
+    return not (narrow or wide)
+
+
+cdef inline double row_sum(const real* row, Py_ssize_t n, bint of_squares) noexcept nogil:
+    cdef double lanes[4]
+    cdef double cell
+    cdef Py_ssize_t i, lane
+    for lane in range(4):
+        lanes[lane] = 0
+    for i in range(n // 4):
+        for lane in range(4):
+            cell = row[4 * i + lane]
+            lanes[lane] += cell * cell if of_squares else cell
+    cdef double total = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
+    for i in range(n - n % 4, n):
+        cell = row[i]
+        total += cell * cell if of_squares else cell
+    return total
+
+
+cdef inline void of_probabilities(
+    Scoring* scoring, const real* scores, const uint32_t* columns, Py_ssize_t n, double* losses
+) noexcept nogil:
+    cdef Py_ssize_t i, width = scoring.width, column
+    cdef double p, low = scoring.eps, high = 1 - scoring.eps, furthest = 0
+    cdef const real* row
+    if width == 1 and scoring.loss == BRIER:
+        for i in range(n):
+            p = <double><int32_t>columns[i] - scores[i]
+            losses[i] = p * p
+    elif width == 1:
+        for i in range(n):  # The probability of the true class, without a branch.
+            losses[i] = fabs(<double>(1 - <int32_t>columns[i]) - scores[i])
+    else:
+        for i in range(n):
+            row, column = scores + i * width, columns[i]
+            furthest = max(furthest, fabs(row_sum(row, width, False) - 1))
+            losses[i] = row[column]
+            if scoring.loss == BRIER:
+                # Subtracting the true class's square from the row's would cancel a small loss.
+                p = 1 - losses[i]
+                losses[i] = (
+                    p * p + row_sum(row, column, True)
+                    + row_sum(row + column + 1, width - column - 1, True)
+                )
+        scoring.sums_to_one &= furthest <= scoring.tolerance
+    if scoring.loss == LOG:
+        for i in range(n):
+            p = losses[i] if losses[i] > low else low
+            losses[i] = p if p < high else high
+        for i in range(n):
+            losses[i] = minus_log(losses[i])
+
+
+cdef inline void top_k_hits(
+    const Scoring* scoring, const real* scores, const uint32_t* columns, Py_ssize_t n, double* hits
+) noexcept nogil:
+    """Whether fewer than k classes come before the true one. Of equal scores, the last is first."""
+    cdef Py_ssize_t i, j, n_before, width = scoring.width, column
+    cdef const real* row
+    cdef real own
+    for i in range(n):
+        row, column, n_before = scores + i * width, columns[i], 0
+        own = row[column]
+        for j in range(width):
+            n_before += (row[j] > own) | ((row[j] == own) & (j > column))
+        hits[i] = n_before < scoring.k
+
+
+cdef void add_scores(
+    Scoring* scoring, const Column* truth, const int32_t* lookup, const real* scores, Sink* sink
+) noexcept nogil:
+    cdef double losses[ROWS]
+    cdef uint32_t columns[ROWS]
+    cdef Py_ssize_t start = 0, n, i, width = scoring.width
+    cdef uint32_t last
+    cdef real low = 0, high = 1
+    if scoring.loss == TOP_K:
+        high = 3.4028234663852886e38 if real is float else 1.7976931348623157e308
+        low = -high
+    while start < truth.size:
+        # Wide rows come a few at a time, to be still in the cache after their check.
+        n = min(<Py_ssize_t>ROWS, 8 * ROWS // width + 1, truth.size - start)
+        last = 0
+        if not (read_codes(truth, start, n, columns) and all_within(scores, n * width, low, high)):
+            sink.total = NAN
+            return
+        if lookup:
+            for i in range(n):
+                columns[i] = <uint32_t>lookup[columns[i]]
+                last = max(last, columns[i])
+        if last >= max(width, 2):
+            sink.total = NAN
+            return
+        if scoring.loss == TOP_K:
+            top_k_hits(scoring, scores, columns, n, losses)
+        else:
+            of_probabilities(scoring, scores, columns, n, losses)
+        drain(sink, losses, start, n)
+        start += n
+        scores += n * width
+
+
+def of_scores(
+    str loss_name,
+    cnp.ndarray truth not None,
+    int64_t first,
+    cnp.ndarray lookup,
+    cnp.ndarray scores not None,
+    cnp.ndarray weights,
+    cnp.ndarray out,
+    double eps,
+    Py_ssize_t k,
+):
+    """The weighted sum of the losses, that of the weights, and whether each row sums to 1.
+
+    A row's class has the column `truth - first`, or the entry of `lookup` at that position.
+    """
+    cdef Py_ssize_t n_rows = len(truth), size = cnp.PyArray_SIZE(scores)
+    cdef Py_ssize_t width = max(size // n_rows, 1) if n_rows else 1
+    cdef Scoring scoring = Scoring(LOSSES[loss_name], width, k, eps, 1e-8 + eps**0.5, True)
+    cdef Py_ssize_t n_codes = max(width, 2) if lookup is None else len(lookup)
+    cdef Column column = column_of(truth, n_rows, first, n_codes)
+    cdef const int32_t* columns = NULL
+    cdef const void* cells = reals_of(scores, n_rows * width)
+    cdef bint is_narrow = kind_of(scores) == FLOAT32
+    cdef Sink sink = sink_of(weights, out, n_rows)
+    cdef double weight
+    if scoring.loss < LOG or (scoring.loss == TOP_K and width == 1) or not 0 < eps < 0.5:
+        raise ValueError("the kernel cannot give this loss of scores")
+    if lookup is not None:
+        columns = <const int32_t*>readable(lookup, INT32, n_codes)
+    with nogil:
+        if is_narrow:
+            add_scores(&scoring, &column, columns, <const float*>cells, &sink)
+        else:
+            add_scores(&scoring, &column, columns, <const double*>cells, &sink)
+        weight = weight_of(&sink, n_rows)
+    return sink.total, weight, scoring.sums_to_one
