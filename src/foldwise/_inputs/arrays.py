@@ -1,14 +1,15 @@
 """Any container as a NumPy array, and any array as clean blocks."""
 
-import sys
 from collections.abc import Sequence
-from functools import lru_cache
 from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from foldwise._inputs.containers import container
+from foldwise._inputs.containers import is_instance as is_instance
+from foldwise._inputs.containers import only_column as only_column
 from foldwise._kernels import _encoding
 
 Array: TypeAlias = NDArray[Any]
@@ -16,18 +17,6 @@ Array: TypeAlias = NDArray[Any]
 EXACT_IN_FLOAT = np.float64(2**53)
 
 _LONGEST_PADDED = 64  # NumPy pads every string to the longest, so longer ones stay objects.
-
-
-def is_instance(obj: object, module: str, *class_names: str) -> bool:
-    """`isinstance` for an optional package, which cannot own `obj` unless it is imported."""
-    kind: type = type(obj)
-    return _is_subclass(kind, module, class_names)
-
-
-@lru_cache(maxsize=1024)
-def _is_subclass(kind: type, module: str, class_names: tuple[str, ...]) -> bool:
-    package = sys.modules.get(module)
-    return any(issubclass(kind, getattr(package, name)) for name in class_names if package)
 
 
 def is_sparse(obj: object) -> bool:
@@ -49,7 +38,7 @@ def row_count(obj: Any, name: str) -> int:
     if shape is None and hasattr(obj, "__len__"):
         return len(obj)
     if shape is None and (hasattr(obj, "__array__") or hasattr(obj, "__dlpack__")):
-        shape = _from_protocols(obj).shape
+        shape = container(obj, name).array().shape
     if shape is None:
         raise TypeError(f"Expected sequence or array-like for {name}, got {type(obj)}.")
     if not shape:
@@ -85,36 +74,11 @@ def as_array(obj: Any, name: str) -> Array:
 
 def as_array_with_gaps(obj: Any, name: str) -> Array:
     """As `as_array`, but a null or masked entry is kept, as an object that `is_missing`."""
-    if isinstance(obj, np.ndarray):
-        if isinstance(obj, np.matrix):
-            raise TypeError(f"np.matrix is not supported. Pass np.asarray({name}) instead.")
-        if np.ma.is_masked(obj):
-            return np.where(np.ma.getmaskarray(obj), np.array(None), np.ma.getdata(obj))
-        return np.asarray(obj)
-    if isinstance(obj, list | tuple):
-        return _from_sequence(obj, name)
-    if is_sparse(obj):
-        raise TypeError(f"Sparse data was passed for {name}, but dense data is required.")
-    obj = only_column(obj)
-    if has_nulls(obj):
-        return np.fromiter(obj.to_pylist() if hasattr(obj, "to_pylist") else obj, object)
-    # np.asarray would get the same array from polars, several times more slowly.
-    return obj.to_numpy() if is_instance(obj, "polars", "Series") else _from_protocols(obj)
-
-
-def only_column(obj: Any) -> Any:
-    """The values of a series or of a one-column data frame; anything else unchanged."""
     if type(obj) is np.ndarray:
         return obj
-    if is_instance(obj, "pandas", "Series", "Index"):
-        return obj.values if isinstance(obj.dtype, np.dtype) else obj.array
-    if is_instance(obj, "pandas", "DataFrame"):
-        return only_column(obj.iloc[:, 0]) if obj.shape[1] == 1 else obj
-    if is_instance(obj, "polars", "DataFrame"):
-        return obj.to_series() if obj.width == 1 else obj
-    if is_instance(obj, "pyarrow", "Table", "RecordBatch"):
-        return obj.column(0) if obj.num_columns == 1 else obj
-    return obj
+    if isinstance(obj, list | tuple):
+        return _from_sequence(obj, name)
+    return container(only_column(obj, name), name).array()
 
 
 def has_nulls(column: Any) -> bool:
@@ -249,9 +213,3 @@ def _from_sequence(items: list[Any] | tuple[Any, ...], name: str) -> Array:
     if array.dtype.kind == "f" and np.count_nonzero(np.abs(array) >= EXACT_IN_FLOAT):
         return unboxed(np.array(items, object))
     return array
-
-
-def _from_protocols(obj: Any) -> Array:
-    if hasattr(obj, "__dlpack__") and not hasattr(obj, "__array__"):
-        return np.from_dlpack(obj)
-    return np.asarray(obj)

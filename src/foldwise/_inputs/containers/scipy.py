@@ -1,0 +1,16 @@
+"""SciPy's sparse arrays and matrices. The code that accepts them asks `is_sparse` first."""
+
+from typing import Any
+
+from foldwise._inputs.containers._interface import Array, Container
+
+
+class _Sparse(Container):
+    def array(self) -> Array:
+        raise TypeError(f"Sparse data was passed for {self.name}, but dense data is required.")
+
+    def take(self, rows: Array) -> Any:
+        return self.source.tocsr()[rows]
+
+
+ADAPTERS = {"sparray": _Sparse, "spmatrix": _Sparse}
