@@ -1,4 +1,5 @@
-# Fold ids and class codes: one byte each up to 256 values, and four beyond.
+# Fold ids and class codes take one byte each up to 256 values, and four beyond. The kernels that
+# make folds share these two fused types, and the checks that their entry points make on them.
 
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint8_t
@@ -17,6 +18,12 @@ ctypedef fused code_t:
 cdef inline Kind id_kind(cnp.ndarray ids) noexcept:
     """The kind to ask of `ids`, so that any other than these two is refused."""
     return UINT8 if kind_of(ids) == UINT8 else INT32
+
+
+cdef inline int check_fold_count(int32_t n_folds, Kind kind) except -1:
+    if n_folds < 1 or (kind == UINT8 and n_folds > 256):
+        raise ValueError("the kernel needs a number of folds that the ids can hold")
+    return 0
 
 
 cdef inline const int64_t* run_lengths(cnp.ndarray lengths, Py_ssize_t total) except NULL:

@@ -1,6 +1,7 @@
 kernels += {
+  'folds/_by_key': true,
+  'folds/_chunked': false,
   'folds/_groups': true,
-  'folds/_keyed': false,
   'folds/_rows': true,
   'folds/_shuffling': true,
   'folds/_take': false,

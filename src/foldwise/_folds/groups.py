@@ -25,6 +25,21 @@ def read_groups(groups: Any, missing_kinds: str = "") -> Encoded:
     return encoded
 
 
+def check_groups_are_whole(
+    ids: Array, groups: Any, remedy: str = "Pass groups to assign_folds."
+) -> None:
+    """Refuse fold ids that part the rows of a group. `groups` may come from `read_groups`."""
+    members = groups if isinstance(groups, Encoded) else read_groups(groups)
+    fold_of_group = np.empty(len(members.counts), ids.dtype)
+    fold_of_group[members.codes] = ids
+    if (is_apart := fold_of_group.take(members.codes) != ids).any():
+        group = members.classes[members.codes[is_apart.argmax()]]
+        raise ValueError(
+            f"The folds put the group {group} in several folds, so its rows would be both trained "
+            f"on and tested. {remedy}"
+        )
+
+
 def ids_by_row(groups: Encoded, fold_of_group: Array, n_folds: int) -> Array:
     ids, table = new_ids(len(groups.codes), n_folds), fold_of_group.astype(np.int32, copy=False)
 

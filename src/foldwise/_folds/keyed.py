@@ -1,88 +1,12 @@
-"""Folds for rows that lie in chunks, and never meet in one place.
+"""The former names of `chunked`."""
 
-Imagine the rows lined up class by class, each class in random order, and dealt round the folds.
-A row's place in that line follows from its rank in its class, by a keyed permutation. So a chunk
-needs to know nothing about the others but how many rows of each class they hold.
-"""
+from foldwise._folds import chunked
+from foldwise._folds.chunked import Layout as Plan
+from foldwise._folds.chunked import Tally
+from foldwise._folds.chunked import draw_seed as draw_key
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
-
-import numpy as np
-
-from foldwise._folds.indices import new_ids
-from foldwise._folds.rows import check_class_sizes, check_enough
-from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.labels.classes import joined
-from foldwise._inputs.labels.encoding import Encoded, encode, sort_words
-from foldwise._inputs.seeds import Seed, as_generator
-from foldwise._kernels import _keyed
+__all__ = ["Dealer", "Plan", "Tally", "draw_key"]
 
 
-@dataclass(frozen=True)
-class Tally:
-    """The sorted classes of one chunk, and its number of rows in each."""
-
-    classes: Array
-    counts: Array
-
-
-@dataclass(frozen=True)
-class Plan:
-    """An entry for each class of each chunk. Those of chunk i start at `edges[i]`."""
-
-    edges: Array
-    counts: Array  # The class's rows in this chunk,
-    ranks: Array  # in earlier chunks,
-    sizes: Array  # and in all.
-    starts: Array  # The rows of all lower classes.
-
-
-@dataclass(frozen=True)
-class Dealer:
-    """Tally every chunk, make one plan from the tallies, then deal every chunk by the plan."""
-
-    n_folds: int
-    stratify: bool
-    key: int
-
-    def tally(self, y: Any) -> Tally:
-        classes, _, counts = self._encode(y)
-        return Tally(classes, counts)
-
-    def plan(self, tallies: Sequence[Tally]) -> Plan:
-        counts = np.concatenate([tally.counts for tally in tallies])
-        check_enough(int(counts.sum()), "samples", self.n_folds, "n_folds")
-        classes, codes = sort_words(joined([tally.classes for tally in tallies], "y"), "y")
-        edges = np.cumsum([0, *(len(tally.counts) for tally in tallies)])
-        sizes, ranks = np.zeros(len(classes), np.int64), np.empty_like(counts)
-        for first, last in pairwise(edges):
-            ranks[first:last] = sizes[codes[first:last]]
-            sizes[codes[first:last]] += counts[first:last]
-        check_class_sizes(Encoded(classes, codes, sizes), "y", self.n_folds, "n_folds")
-        return Plan(edges, counts, ranks, sizes[codes], (sizes.cumsum() - sizes)[codes])
-
-    def deal(self, y: Any, chunk: int, plan: Plan) -> Array | None:
-        """The fold of each row, or None if this is not the chunk that was tallied."""
-        _, codes, counts = self._encode(y)
-        own = slice(plan.edges[chunk], plan.edges[chunk + 1])
-        if not np.array_equal(counts, plan.counts[own]):
-            return None
-        ids, ranks = new_ids(len(codes), self.n_folds), plan.ranks[own].copy()
-        sizes, starts = plan.sizes[own], plan.starts[own]
-        in_range = _keyed.deal(clean(codes), sizes, starts, ranks, self.key, self.n_folds, ids)
-        return ids if in_range else None
-
-    def _encode(self, y: Any) -> Encoded:
-        if self.stratify:
-            return encode(y, "y")
-        counts = np.array([len(y)] if len(y) else [], np.int64)
-        return Encoded(np.zeros_like(counts), np.broadcast_to(np.uint8(0), len(y)), counts)
-
-
-def draw_key(random_state: Seed) -> int:
-    # NumPy promises to keep the raw streams only, and MT19937's words have 32 bits.
-    high, low = as_generator(random_state).bit_generator.random_raw(2).tolist()
-    return int(high << 32 ^ low) % 2**64
+class Dealer(chunked.Dealer):
+    plan = chunked.Dealer.lay_out

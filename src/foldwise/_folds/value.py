@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from foldwise._folds.groups import check_groups_are_whole
 from foldwise._folds.indices import Split, new_ids, splits, train_and_test
 from foldwise._folds.shuffling import as_count
 from foldwise._inputs.arrays import Array, as_array, row_count
@@ -67,6 +68,8 @@ class Folds:
                 raise ValueError(
                     f"{name} has {n_rows} rows, but these folds were made for {len(self._ids)}."
                 )
+        if groups is not None:
+            check_groups_are_whole(self._ids, groups)
         return iter(self)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:

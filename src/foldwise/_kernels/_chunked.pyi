@@ -8,7 +8,7 @@ def deal(
     sizes: NDArray[np.int64],
     starts: NDArray[np.int64],
     ranks: NDArray[np.int64],
-    key: int,
+    seed: int,
     n_folds: int,
     ids: NDArray[Any],
 ) -> bool: ...

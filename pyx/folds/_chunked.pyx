@@ -1,7 +1,10 @@
-"""Deals rows into folds by a permutation that is worked out one item at a time, from a key.
+"""Deals rows into folds by a permutation that is worked out one item at a time, from a seed.
 
-The permutation is a Feistel network over a grid just larger than the items. A result outside
-them goes through the network again. Any change here moves every seed's folds.
+No array of the permutation exists, so each chunk can be dealt on its own. The items are laid out on
+a grid just larger than their number. A Feistel network then shifts each item's column by a hash of
+its row, and its row by a hash of its column, for several rounds, each of which is reversible. A
+result outside the items goes through the network again, which is known as cycle walking (Black and
+Rogaway, "Ciphers with Arbitrary Finite Domains", 2002). Any change here moves every seed's folds.
 """
 
 cimport numpy as cnp
@@ -9,33 +12,27 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from arrays cimport INT64, UINT8, Kind, readable, writable
-from ids cimport code_t, fold_t, id_kind
+from ids cimport check_fold_count, code_t, fold_t, id_kind
+from mixing cimport advanced, mix
 
 cnp.import_array()
 
 cdef int64_t MAX_SIZE = 1LL << 62  # Each side of the grid fits in 32 bits.
 
 cdef struct Network:
-    uint64_t key
+    uint64_t seed
     uint64_t size
     uint64_t height
     int width_bits
     int n_rounds
 
 
-cdef inline uint64_t scrambled(uint64_t word) noexcept nogil:
-    """SplitMix64's output function."""
-    word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9ULL
-    word = (word ^ word >> 27) * 0x94D049BB133111EBULL
-    return word ^ word >> 31
-
-
-cdef Network network_for(uint64_t size, uint64_t key) noexcept nogil:
+cdef Network network_for(uint64_t size, uint64_t seed) noexcept nogil:
     cdef Network network
     cdef int bits = 1
     while (size - 1) >> bits:
         bits += 1
-    network.key = key
+    network.seed = seed
     network.size = size
     network.width_bits = (bits + 1) // 2
     network.height = ((size - 1) >> network.width_bits) + 1
@@ -44,15 +41,15 @@ cdef Network network_for(uint64_t size, uint64_t key) noexcept nogil:
 
 
 cdef inline uint64_t permuted(uint64_t item, const Network* network) noexcept nogil:
-    cdef uint64_t row, column, key, mask = (1ULL << network.width_bits) - 1
+    cdef uint64_t row, column, seed, mask = (1ULL << network.width_bits) - 1
     cdef int _
     while True:
-        row, column, key = item >> network.width_bits, item & mask, network.key
+        row, column, seed = item >> network.width_bits, item & mask, network.seed
         for _ in range(network.n_rounds):
-            key += 0x9E3779B97F4A7C15ULL
-            column = (column + scrambled(key + row)) & mask
-            key += 0x9E3779B97F4A7C15ULL
-            row += (scrambled(key + column) >> 32) * network.height >> 32
+            seed = advanced(seed, 1)
+            column = (column + mix(seed + row)) & mask
+            seed = advanced(seed, 1)
+            row += (mix(seed + column) >> 32) * network.height >> 32
             row = min(row, row - network.height)  # The difference wraps unless it is needed.
         item = row << network.width_bits | column
         if item < network.size:
@@ -79,11 +76,11 @@ cdef bint deal_rows(
 
 def deal(
     cnp.ndarray codes not None, cnp.ndarray sizes not None, cnp.ndarray starts not None,
-    cnp.ndarray ranks not None, uint64_t key, int32_t n_folds, cnp.ndarray ids not None,
+    cnp.ndarray ranks not None, uint64_t seed, int32_t n_folds, cnp.ndarray ids not None,
 ):
     """Give each row the fold `(start + permuted rank) % n_folds`, and advance its class's rank.
 
-    Each class has its own permutation of `range(size)`, chosen by `key` and its start. Returns
+    Each class has its own permutation of `range(size)`, chosen by `seed` and its start. Returns
     False if a code or a rank is out of range.
     """
     cdef Kind code_kind = id_kind(codes), fold_kind = id_kind(ids)
@@ -94,8 +91,7 @@ def deal(
     cdef int64_t* rank = <int64_t*>writable(ranks, INT64, n_classes)
     cdef void* out = writable(ids, fold_kind, n)
     cdef bint in_range
-    if n_folds < 1 or (fold_kind == UINT8 and n_folds > 256):
-        raise ValueError("the kernel needs a number of folds that the ids can hold")
+    check_fold_count(n_folds, fold_kind)
     cdef Network* networks = <Network*>PyMem_Malloc(n_classes * sizeof(Network))
     if not networks:
         raise MemoryError
@@ -103,7 +99,7 @@ def deal(
         for code in range(n_classes):
             if not 0 < size[code] <= MAX_SIZE:
                 raise ValueError("the kernel needs classes of 1 to 2**62 rows")
-            networks[code] = network_for(size[code], scrambled(key ^ scrambled(start[code])))
+            networks[code] = network_for(size[code], mix(seed ^ mix(start[code])))
         with nogil:
             if code_kind == UINT8 and fold_kind == UINT8:
                 in_range = deal_rows(

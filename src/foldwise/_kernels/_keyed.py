@@ -1,0 +1,1 @@
+from foldwise._kernels._chunked import deal as deal
