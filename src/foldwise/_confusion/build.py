@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from foldwise._confusion.counting import MAX_CLASSES, Tables, check_cells, count_tables, rearranged
-from foldwise._confusion.counts import distinct_labels
+from foldwise._confusion.given import distinct_labels
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, as_array, as_reals

@@ -1,63 +1,83 @@
-"""Tables for people to read, as text and as HTML."""
+"""Listings for people to read, as text and as HTML."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from html import escape
 from math import isnan
 from typing import Any, NamedTuple
 
-from foldwise._confusion.counts import Counts
+from foldwise._confusion.keys import Keys
+from foldwise._confusion.methods import MetricMethods
 from foldwise._inputs.arrays import Array
 
 GAP = "..."
 
-_MAX_ENTRIES = 12
+# A longer listing, or a wider matrix, shows only this many entries at each of its ends.
+_MAX_ROWS, _MAX_CLASSES, _AT_EACH_END = 60, 12, 4
 _MAX_LABEL_LENGTH = 24
 
-HEADLINES: dict[str, Callable[[Counts[Any]], Any]] = {
-    "accuracy": Counts.accuracy,
-    "balanced accuracy": Counts.balanced_accuracy,
+HEADLINES: dict[str, Callable[[MetricMethods[Any]], Any]] = {
+    "accuracy": MetricMethods.accuracy,
+    "balanced accuracy": MetricMethods.balanced_accuracy,
     "macro F1": lambda counts: counts.f1(average="macro"),
-    "MCC": Counts.mcc,
+    "MCC": MetricMethods.mcc,
 }
 
 
-class Table(NamedTuple):
-    """The first row and the first column are headings."""
+class Listing(NamedTuple):
+    """Rows of text. The first row, and the first `n_headings` cells of each, are headings."""
 
     caption: str
     rows: list[list[str]]
+    n_headings: int = 1
 
 
-def as_text(table: Table) -> str:
-    widths = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
+class Printable(ABC):
+    """A value that prints its listings as text, and as HTML in a notebook."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def _listings(self) -> list[Listing]: ...
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(as_text, self._listings()))
+
+    def _repr_html_(self) -> str:
+        return "".join(map(as_html, self._listings()))
+
+
+def as_text(listing: Listing) -> str:
+    widths = [max(map(len, column)) for column in zip(*listing.rows, strict=True)]
+    n = listing.n_headings
     lines = [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in table.rows
+        "  ".join([*map(str.ljust, row[:n], widths), *map(str.rjust, row[n:], widths[n:])]).rstrip()
+        for row in listing.rows
     ]
-    return "\n".join([table.caption, *lines])
+    return "\n".join([listing.caption, *lines])
 
 
-def as_html(table: Table) -> str:
+def as_html(listing: Listing) -> str:
     def cells(tag: str, texts: Sequence[str]) -> str:
         return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
 
-    head = "".join(f"<tr>{cells('th', row)}</tr>" for row in table.rows[:1])
-    body = "".join(
-        f"<tr>{cells('th', row[:1])}{cells('td', row[1:])}</tr>" for row in table.rows[1:]
-    )
+    rows, n = listing.rows, listing.n_headings
+    head = "".join(f"<tr>{cells('th', row)}</tr>" for row in rows[:1])
+    body = "".join(f"<tr>{cells('th', row[:n])}{cells('td', row[n:])}</tr>" for row in rows[1:])
     # Notebooks would otherwise typeset what stands between two dollar signs in a label.
     return (
         '<table class="tex2jax_ignore mathjax_ignore" style="text-align: right">'
-        f"<caption>{escape(table.caption)}</caption>"
+        f"<caption>{escape(listing.caption)}</caption>"
         f"<thead>{head}</thead><tbody>{body}</tbody></table>"
     )
 
 
-def matrix_table(matrix: Counts[float]) -> Table:
+def matrix_listing(matrix: MetricMethods[float]) -> Listing:
     counts, labels = matrix.counts, matrix.labels
     if not len(labels):
-        return Table("Confusion matrix of no rows", [])
-    places, recall, precision = shown(len(labels)), matrix.recall(), matrix.precision()
+        return Listing("Confusion matrix of no rows", [])
+    places = shown(len(labels), _MAX_CLASSES)
+    recall, precision = matrix.recall(), matrix.precision()
 
     def across(values: Array, to_text: Callable[[Any], str]) -> list[str]:
         return [GAP if place is None else to_text(values[place]) for place in places]
@@ -68,35 +88,61 @@ def matrix_table(matrix: Counts[float]) -> Table:
             rows.append([GAP] * len(rows[0]))
         else:
             cells = across(counts[place], count_text)
-            rows.append([label_text(labels[place]), *cells, score_text(recall[place])])
-    rows.append(["precision", *across(precision, score_text), ""])
+            rows.append([label_text(labels[place]), *cells, metric_text(recall[place])])
+    rows.append(["precision", *across(precision, metric_text), ""])
     size = f"{'total weight' if matrix.weighted else 'rows'}: {count_text(counts.sum())}"
-    accuracy = score_text(matrix.accuracy())
-    return Table(f"Confusion matrix (classes: {len(labels):,}, {size}, accuracy: {accuracy})", rows)
+    accuracy = metric_text(matrix.accuracy())
+    return Listing(
+        f"Confusion matrix ({_classes_text(matrix)}, {size}, accuracy: {accuracy})", rows
+    )
 
 
-def stack_table(keys: Array, n_classes: int, matrix_at: Callable[[int], Counts[float]]) -> Table:
+def stack_listing(
+    keys: Keys, stack: MetricMethods[Array], matrix_at: Callable[[int], MetricMethods[float]]
+) -> Listing:
+    summary = f"matrices: {len(keys):,}, {_classes_text(stack)}"
+    headlines = dict(HEADLINES)
+    if len(stack.labels) - len(stack.ignored) == 2:
+        code = max(set(range(len(stack.labels))) - set(stack._traits.ignored))
+        summary += f", positive: {label_text(stack.labels[code])}"
+        headlines["precision"] = lambda matrix: matrix.precision()[code]
+        headlines["recall"] = lambda matrix: matrix.recall()[code]
+
     def describe(place: int) -> list[str]:
         matrix = matrix_at(place)
-        headlines = [score_text(headline(matrix)) for headline in HEADLINES.values()]
-        return [label_text(keys[place]), count_text(matrix.counts.sum()), *headlines]
+        texts = [metric_text(headline(matrix)) for headline in headlines.values()]
+        return [count_text(matrix.counts.sum()), *texts]
 
-    caption = f"Confusion stack (matrices: {len(keys):,}, classes: {n_classes:,})"
-    return listing(caption, ["key", "total", *HEADLINES], len(keys), describe)
+    return keyed_listing(f"Confusion stack ({summary})", keys, ["total", *headlines], describe)
+
+
+def keyed_listing(
+    caption: str, keys: Keys, headings: list[str], describe: Callable[[int], list[str]]
+) -> Listing:
+    """A row for each key: its columns, and then what `describe` says of its position."""
+
+    def with_key(place: int) -> list[str]:
+        return [*(label_text(column[place]) for column in keys.columns), *describe(place)]
+
+    all_headings = [*map(label_text, keys.headings()), *headings]
+    return listing(caption, all_headings, len(keys), with_key)._replace(
+        n_headings=len(keys.columns)
+    )
 
 
 def listing(
     caption: str, headings: list[str], n_rows: int, describe: Callable[[int], list[str]]
-) -> Table:
+) -> Listing:
+    """A listing of `n_rows` rows, of which only those that are shown are described."""
     rows = [[GAP] * len(headings) if row is None else describe(row) for row in shown(n_rows)]
-    return Table(caption, [headings, *rows])
+    return Listing(caption, [headings, *rows])
 
 
-def shown(n_entries: int) -> list[int | None]:
+def shown(n_entries: int, most: int = _MAX_ROWS) -> list[int | None]:
     """The positions that are worth showing, with None for a gap."""
-    if n_entries <= _MAX_ENTRIES:
+    if n_entries <= most:
         return list(range(n_entries))
-    return [*range(4), None, *range(n_entries - 4, n_entries)]
+    return [*range(_AT_EACH_END), None, *range(n_entries - _AT_EACH_END, n_entries)]
 
 
 def label_text(label: Any) -> str:
@@ -114,5 +160,16 @@ def count_text(count: Any) -> str:
     return f"{count:,.6g}" if isinstance(count, float) else f"{count:,}"
 
 
-def score_text(value: float) -> str:
+def metric_text(value: float) -> str:
     return "-" if isnan(value) else f"{value:.3f}"
+
+
+def _classes_text(value: MetricMethods[Any]) -> str:
+    ignored = [label_text(label) for label in value.ignored]
+    text = f"classes: {len(value.labels) - len(ignored):,}"
+    if ignored:
+        text += f", ignored: {ignored[0] if len(ignored) == 1 else f'{len(ignored):,} more'}"
+    return text
+
+
+Table, score_text, matrix_table = Listing, metric_text, matrix_listing

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 TP, FN, FP, TN = range(4)
 
-# The `score` kernel's numbers for the ways to average.
+# The `rate` kernel's numbers for the ways to average.
 PER_CLASS, MICRO, MACRO, WEIGHTED = range(4)
 AVERAGES = {None: PER_CLASS, "micro": MICRO, "macro": MACRO, "weighted": WEIGHTED}
 
@@ -29,6 +29,7 @@ def f_beta(beta: float) -> Rate:
 PRECISION = _rate({TP: 1}, {TP: 1, FP: 1})
 RECALL = _rate({TP: 1}, {TP: 1, FN: 1})
 SPECIFICITY = _rate({TN: 1}, {TN: 1, FP: 1})
+NEGATIVE_PREDICTIVE_VALUE = _rate({TN: 1}, {TN: 1, FN: 1})
 FALSE_POSITIVE_RATE = _rate({FP: 1}, {TN: 1, FP: 1}, worst=1.0)
 FALSE_NEGATIVE_RATE = _rate({FN: 1}, {TP: 1, FN: 1}, worst=1.0)
 JACCARD = _rate({TP: 1}, {TP: 1, FN: 1, FP: 1})

@@ -15,6 +15,7 @@ RATES = {
     "precision": formulas.PRECISION,
     "recall": formulas.RECALL,
     "specificity": formulas.SPECIFICITY,
+    "negative_predictive_value": formulas.NEGATIVE_PREDICTIVE_VALUE,
     "false_positive_rate": formulas.FALSE_POSITIVE_RATE,
     "false_negative_rate": formulas.FALSE_NEGATIVE_RATE,
     "f1": formulas.F1,

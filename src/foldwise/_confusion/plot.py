@@ -16,7 +16,7 @@ _MAX_SQUARES = 200
 _PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def heat_map(counts: Array, labels: Array, ax: Axes | None) -> Axes:
+def heat_map(counts: Array, labels: Array, ax: Axes | None, normalize: str | None) -> Axes:
     n_classes = len(labels)
     if not n_classes:
         raise ValueError("This confusion matrix has no classes to plot.")

@@ -1,0 +1,82 @@
+"""Checks the classes and counts that a user gives, and copies them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from foldwise._confusion.base import Traits, check_total
+from foldwise._confusion.orders import order_of
+from foldwise._inputs.arrays import Array, as_array, unboxed
+from foldwise._inputs.containers import column_names, row_names
+from foldwise._inputs.labels.classes import as_classes, positions_in
+from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.labels.names import positions_by_name
+
+
+def distinct_labels(labels: Any) -> Array:
+    """A copy of the user's list of classes, in which none may repeat."""
+    classes = np.array(as_classes(labels, "labels"))
+    distinct, _, repeats = encode(classes, "labels")
+    if len(distinct) < len(classes):
+        raise ValueError(f"labels lists {distinct[repeats.argmax()]} more than once.")
+    return classes
+
+
+def ignored_labels(ignore: Any) -> Array:
+    """The labels in `ignore`, which is one label or any iterable of them."""
+    if hasattr(ignore, "__array__"):  # NumPy's scalars and tensors too, which may have no axis.
+        listed = ignore if np.ndim(ignore) else np.reshape(as_array(ignore, "ignore"), 1)
+    elif isinstance(ignore, Iterable) and not isinstance(ignore, str | bytes | int):
+        listed = list(ignore)  # Not for a member of an IntFlag, which iterates over its bits.
+    else:
+        listed = [ignore]
+    return np.array(as_classes(listed, "ignore"))
+
+
+def ignored_codes(classes: Array, ignored: Array) -> tuple[int, ...]:
+    return tuple(np.flatnonzero(positions_in(ignored, classes, "ignore and y_true") >= 0).tolist())
+
+
+def checked(
+    counts: Any, labels: Any, weighted: bool, ignore: Any, leading: tuple[int, ...] = ()
+) -> tuple[Array, Array, bool, Traits]:
+    """A constructor's arguments as counts, classes, whether they are weighted, and traits."""
+    classes = distinct_labels(labels)
+    shape = *leading, len(classes), len(classes)
+    given = unboxed(as_array(counts, "counts"))
+    if given.shape != shape:
+        raise ValueError(f"counts must have shape {shape} to match the labels, got {given.shape}.")
+    if given.dtype.kind not in "biuf" or not np.isfinite(given).all():
+        raise ValueError("counts must hold finite numbers.")
+    if not weighted and (given < 0).any():
+        raise ValueError("counts must not be negative, unless they are sums of weights.")
+    is_fractional = given.dtype.kind == "f" and (weighted or bool((given % 1).any()))
+    if not is_fractional:
+        check_total(given)
+    if not leading:
+        given = _following_names(given, counts, classes)
+    elif isinstance(counts, list | tuple) and counts:
+        given = np.array([*map(_following_names, given, counts, [classes] * len(counts))])
+    ignored = () if ignore is None else ignored_codes(classes, ignored_labels(ignore))
+    if given[..., list(ignored), :].any():
+        raise ValueError("counts must have no true rows for a label in ignore.")
+    own = np.array(given, np.float64 if is_fractional else np.int64, order="C")
+    return own, classes, bool(weighted) or is_fractional, Traits(ignored, order_of(labels))
+
+
+def _following_names(matrix: Array, frame: Any, classes: Array) -> Array:
+    """A cross-tabulation's counts, with its rows and columns in the order of `classes`."""
+    columns = column_names(frame)
+    if columns is None:
+        return matrix
+    rows, labels = row_names(frame), list(classes)
+    what = "The columns of counts", "its rows"
+    # A class that is only true and another that is only predicted also give a square frame.
+    to_rows = None if rows is None else positions_by_name(columns, rows, *what, defaults=False)
+    row_order = None if rows is None else positions_by_name(rows, labels, "The rows of counts")
+    column_order = positions_by_name(columns, labels, "The columns of counts")
+    if to_rows is not None:
+        column_order = to_rows if row_order is None else to_rows[row_order]
+    matrix = matrix if row_order is None else matrix[row_order]
+    return matrix if column_order is None else matrix[:, column_order]

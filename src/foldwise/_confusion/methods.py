@@ -1,0 +1,285 @@
+"""The metrics that a confusion matrix and a stack of them offer as methods."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+
+from foldwise._confusion import intervals, metrics
+from foldwise._confusion.base import ConfusionBase
+from foldwise._inputs.arrays import Array
+from foldwise._inputs.labels.classes import position_of
+from foldwise._inputs.seeds import as_generator
+from foldwise._kernels import _formulas
+from foldwise._public import shared_text
+
+Value = TypeVar("Value", float, Array)
+Average = Literal["micro", "macro", "weighted"] | None
+Formula = Callable[[Array], Any]
+
+_MATRIX = """
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> matrix = fw.ConfusionMatrix([[6, 2], [1, 3]], ["healthy", "ill"])
+"""
+_LABEL_AND_AVERAGE = """
+    label : optional
+        The one class to report, against all the others.
+    average : {"macro", "weighted", "micro"}, optional
+        The mean over classes, the mean weighted by their true rows, or the rate of their pooled
+        counts. It leaves out an ignored class, and one that is neither true nor predicted for any
+        row. Any other class whose rate is undefined counts with the worst value.
+"""
+_documented = shared_text(
+    label_and_average=_LABEL_AND_AVERAGE,
+    matrix=_MATRIX,
+    overall=f"""
+    Returns
+    -------
+    float or ndarray
+        One number for a matrix, and one for each key of a stack.
+    {_MATRIX}""",
+    rate=f"""
+    Parameters
+    ----------{_LABEL_AND_AVERAGE}
+    Returns
+    -------
+    float or ndarray
+        Without `label` or `average`, a rate for each of `labels`. A rate with a denominator of
+        zero is NaN. A stack adds a leading axis, in the order of `keys`.
+    {_MATRIX}""",
+)
+
+
+class MetricMethods(ConfusionBase, ABC, Generic[Value]):
+    """Every metric of counts. `Value` is the type of a metric that has one number for a matrix."""
+
+    __slots__ = ()
+
+    @_documented
+    def accuracy(self) -> Value:
+        """The share of rows that were predicted right.
+
+        $overall
+        >>> matrix.accuracy()
+        0.75
+        """
+        return self._overall(metrics.accuracy)
+
+    @_documented
+    def error_rate(self) -> Value:
+        """The share of rows that were predicted wrong, or misclassification rate.
+
+        $overall
+        >>> matrix.error_rate()
+        0.25
+        """
+        return self._overall(metrics.error_rate)
+
+    @_documented
+    def balanced_accuracy(self) -> Value:
+        """The mean recall of the classes that are true for some row.
+
+        $overall
+        >>> matrix.balanced_accuracy()
+        0.75
+        """
+        return self._overall(metrics.balanced_accuracy)
+
+    @_documented
+    def mcc(self) -> Value:
+        """Matthews' correlation coefficient. It is 0 if truth or prediction never varies.
+
+        $overall
+        >>> round(matrix.mcc(), 3)
+        0.478
+        """
+        return self._overall(_formulas.mcc)
+
+    @_documented
+    def kappa(self) -> Value:
+        """Cohen's kappa: agreement beyond chance. It is NaN if there is only one class.
+
+        $overall
+        >>> round(matrix.kappa(), 3)
+        0.471
+        """
+        return self._overall(_formulas.kappa)
+
+    @_documented
+    def precision(self, label: Any = None, *, average: Average = None) -> Any:
+        """TP / (TP + FP): the positive predictive value (PPV), or how often an alarm is right.
+
+        $rate
+        >>> matrix.precision("ill")
+        0.6
+        """
+        return self._rate("precision", label, average)
+
+    @_documented
+    def recall(self, label: Any = None, *, average: Average = None) -> Any:
+        """TP / (TP + FN): sensitivity, detection rate or true positive rate.
+
+        $rate
+        >>> matrix.recall("ill")
+        0.75
+        """
+        return self._rate("recall", label, average)
+
+    @_documented
+    def specificity(self, label: Any = None, *, average: Average = None) -> Any:
+        """TN / (TN + FP): the true negative rate.
+
+        $rate
+        >>> matrix.specificity("ill")
+        0.75
+        """
+        return self._rate("specificity", label, average)
+
+    @_documented
+    def negative_predictive_value(self, label: Any = None, *, average: Average = None) -> Any:
+        """TN / (TN + FN): the NPV, or how often it is right to rule the class out.
+
+        $rate
+        >>> round(matrix.negative_predictive_value("ill"), 3)
+        0.857
+        """
+        return self._rate("negative_predictive_value", label, average)
+
+    @_documented
+    def false_positive_rate(self, label: Any = None, *, average: Average = None) -> Any:
+        """FP / (TN + FP): the false alarm rate, one minus specificity.
+
+        $rate
+        >>> matrix.false_positive_rate("ill")
+        0.25
+        """
+        return self._rate("false_positive_rate", label, average)
+
+    @_documented
+    def false_negative_rate(self, label: Any = None, *, average: Average = None) -> Any:
+        """FN / (TP + FN): the miss rate, one minus sensitivity.
+
+        $rate
+        >>> matrix.false_negative_rate("ill")
+        0.25
+        """
+        return self._rate("false_negative_rate", label, average)
+
+    @_documented
+    def f1(self, label: Any = None, *, average: Average = None) -> Any:
+        """2 TP / (2 TP + FP + FN): the harmonic mean of precision and recall, or Dice coefficient.
+
+        $rate
+        >>> matrix.f1().round(3)
+        array([0.8  , 0.667])
+        """
+        return self._rate("f1", label, average)
+
+    @_documented
+    def jaccard(self, label: Any = None, *, average: Average = None) -> Any:
+        """TP / (TP + FP + FN): intersection over union (IoU), whose macro average is the mean IoU.
+
+        $rate
+        >>> round(matrix.jaccard(average="macro"), 3)
+        0.583
+        """
+        return self._rate("jaccard", label, average)
+
+    def interval(
+        self,
+        metric: str,
+        *,
+        label: Any = None,
+        average: Average = None,
+        level: float = 0.95,
+        random_state: Any = None,
+    ) -> tuple[Any, Any]:
+        """The low and high bound of the metric with this name, each shaped like the metric.
+
+        The bounds say how far the score may be from its value on unlimited data, if the rows are
+        an independent sample. Weighted counts are refused.
+        """
+        if metric not in metrics.RATES and metric not in metrics.OVERALL:
+            names = [*metrics.OVERALL, *metrics.RATES]
+            raise ValueError(f"metric must be one of {names}, got {metric!r}.")
+        if metric in metrics.OVERALL and (label is not None or average is not None):
+            raise ValueError(
+                f"{metric} is one score for all classes: it takes no label or average."
+            )
+        if not 0 < level < 1:
+            raise ValueError(f"level must lie between 0 and 1, such as 0.95, got {level!r}.")
+        if self._weighted:
+            raise ValueError(
+                "Weighted counts have no interval: sums of weights do not say how many rows they "
+                "rest on. If each weight is a number of repeated rows, pass the counts to "
+                "ConfusionMatrix."
+            )
+        if not self._traits.independent:
+            raise ValueError(
+                "These counts are of grouped or repeated rows, which are not independent. Use "
+                "result.interval after evaluate, or else fw.interval with groups."
+            )
+        classes = slice(None) if label is None else [self._code_of(label, average)]
+        rng = as_generator(random_state)
+        formula = metrics.OVERALL.get(metric) or partial(
+            metrics.rate, metrics.RATES[metric], average
+        )
+
+        def bounds_of(table: Array) -> Array:
+            if metric in metrics.OVERALL or average is not None:
+                over = "seen" if average == "macro" else "rows"
+                over = "true" if metric == "balanced_accuracy" else over
+                return intervals.overall_interval(formula, table, level, rng, over)
+            outcomes = _formulas.outcomes_of(table)[:, classes]
+            bounds = intervals.per_class_interval(formula, outcomes, level, rng)
+            return bounds if label is None else bounds[:, 0]
+
+        if self._counts.ndim == 2:
+            bounds = bounds_of(self._counts)
+            return tuple(bounds.tolist() if bounds.ndim == 1 else bounds)
+        each = [bounds_of(table) for table in self._counts]
+        return np.array([low for low, _ in each]), np.array([high for _, high in each])
+
+    @abstractmethod
+    def _apply(self, formula: Formula) -> Any:
+        """`formula` of the counts. A stack passes several matrices at a time."""
+
+    def _overall(self, metric: Formula) -> Value:
+        # To predict an ignored class is still to predict something, which chance must allow for.
+        value: Value = self._apply(lambda counts: metric(self._outcomes(counts, keep_ignored=True)))
+        return value
+
+    def _rate(self, name: str, label: Any, average: Average) -> Any:
+        def rates(counts: Array) -> Any:
+            return metrics.rate(metrics.RATES[name], average, self._outcomes(counts))
+
+        if label is None:
+            return self._apply(rates)
+        code = self._code_of(label, average)
+        values = self._apply(lambda counts: rates(counts)[..., code])
+        return values if values.ndim else float(values)
+
+    def _code_of(self, label: Any, average: Average) -> int:
+        if average is not None:
+            raise ValueError("Pass either a label or an average, not both.")
+        code = position_of(self._labels, label)
+        if code < 0:
+            raise ValueError(f"label {label!r} is not one of the labels, {self._labels}.")
+        return code
+
+    def _report_columns(self) -> tuple[Array, dict[str, Array]]:
+        """The classes of a report, and its columns, in which the class varies fastest."""
+        codes = [code for code in range(len(self._labels)) if code not in self._traits.ignored]
+        columns = {"support": self._counts.sum(axis=-1), "predicted": self._counts.sum(axis=-2)}
+        outcomes = self._outcomes(self._counts)
+        columns |= {
+            name: metrics.rate(rate, None, outcomes) for name, rate in metrics.RATES.items()
+        }
+        flat = {name: values[..., codes].ravel() for name, values in columns.items()}
+        return self._labels[codes], flat
