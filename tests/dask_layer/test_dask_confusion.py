@@ -136,12 +136,12 @@ def test_later_changes_to_the_options_do_not_reach_the_graph():
 
 def test_an_error_says_where_its_chunk_starts():
     pred = np.where(np.arange(60) == 53, np.nan, PRED)
-    with pytest.raises(ValueError, match=r"chunk at row 50, .* y_pred contains NaN.* at row 3\."):
+    with pytest.raises(ValueError, match=r"y_pred contains NaN.* at row 3\.\n.*chunk at row 50,"):
         fwd.confusion(da.from_array(TRUTH, 25), da.from_array(pred, 25)).compute()
-    with pytest.raises(ValueError, match=r"^Input y_pred contains NaN.* at row 53\."):
+    with pytest.raises(ValueError, match=r"^Input y_pred contains NaN.* at row 53\.$"):
         fwd.confusion(da.from_array(TRUTH, 55), da.from_array(pred, 55)).compute()
     truth, pred = (da.from_array(a.reshape(6, 10), (4, 2)) for a in (TRUTH, pred))
-    with pytest.raises(ValueError, match=r"chunk at index \(4, 2\), .* at index \(1, 1\)"):
+    with pytest.raises(ValueError, match=r"at index \(1, 1\).*\n.*chunk at index \(4, 2\)"):
         fwd.confusion(truth, pred).compute()
 
 
@@ -149,7 +149,7 @@ def test_an_error_numbers_the_partitions_as_the_files(tmp_path):
     table = pd.DataFrame({"truth": WORDS[TRUTH], "pred": WORDS[PRED], **dict.fromkeys("abcde", 0)})
     table.loc[43, "truth"] = None
     frame = parquet(table, tmp_path, 6)
-    with pytest.raises(ValueError, match=r"In chunk 4, .* y_true contains NaN.* at row 3\."):
+    with pytest.raises(ValueError, match=r"y_true contains NaN.* at row 3\.\n.* in chunk 4,"):
         fwd.confusion(frame.truth, frame.pred).compute()
 
 

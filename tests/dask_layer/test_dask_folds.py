@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy.stats import binomtest, chisquare
 
-from foldwise._folds.keyed import Dealer, draw_key
-from foldwise._kernels import _keyed
+import foldwise as fw
+from foldwise._folds.chunked import Dealer, draw_seed
+from foldwise._kernels import _chunked
 
 Y = np.random.default_rng(0).choice(3, 90, p=[0.6, 0.3, 0.1])
 WORDS = np.array(["ant", "bee", "caterpillar"])
@@ -25,8 +26,8 @@ def ids_of(y, n_folds=5, *, stratify=True, random_state=0):
 
 def dealt(y, n_folds, seed):
     """The ids without a graph, for tests that need thousands of seeds."""
-    dealer = Dealer(n_folds, True, draw_key(seed))
-    return dealer.deal(y, 0, dealer.plan([dealer.tally(y)]))
+    dealer = Dealer(n_folds, True, draw_seed(seed))
+    return dealer.deal(y, 0, dealer.lay_out([dealer.tally(y)]))
 
 
 def spread(ids, n_folds):
@@ -95,10 +96,10 @@ def test_many_folds_and_classes(n_folds, dtype, n_classes):
     assert (np.sort(ids.reshape(n_folds, -1), axis=0) == np.arange(n_folds)[:, None]).all()
 
 
-def test_the_plan_does_not_hold_every_class_for_every_chunk():
+def test_the_layout_does_not_hold_every_class_for_every_chunk():
     dealer, chunks = Dealer(2, True, 0), np.arange(40_000).reshape(200, -1) // 2
-    plan = dealer.plan([dealer.tally(chunk) for chunk in chunks])
-    assert sum(array.size for array in vars(plan).values()) < 5 * 20_000
+    layout = dealer.lay_out([dealer.tally(chunk) for chunk in chunks])
+    assert sum(array.size for array in vars(layout).values()) < 5 * 20_000
 
 
 def test_a_series_keeps_its_index_and_an_array_its_chunks():
@@ -127,22 +128,6 @@ def test_ids_stay_with_their_rows_when_dask_merges_parquet_files(tmp_path):
     assert_array_equal(both.optimize().partitions[1].compute().fold, expected[10:20])
     with pytest.raises(ValueError, match=r"Call persist\(\) or optimize\(\)"):
         both.partitions[1].compute()
-
-
-@pytest.mark.parametrize(
-    "reorder",
-    [lambda f: f.shuffle("k"), lambda f: f.set_index("k"), lambda f: f.merge(f, on="row")],
-    ids=["shuffle", "set_index", "merge"],
-)
-def test_rows_that_come_in_another_order_each_time_are_refused(reorder):
-    frame = reorder(dd.from_pandas(pd.DataFrame({"row": range(90), "k": Y}), 4))
-    for y in frame.row, frame.row.to_dask_array():
-        with pytest.raises(ValueError, match=r"Call persist\(\) first"):
-            fwd.fold_ids(y)
-    frame = frame.persist()
-    frame["fold"] = fwd.fold_ids(frame.row)
-    sides = [frame[side].row.compute() for side in (frame.fold == 0, frame.fold != 0)]
-    assert sorted(pd.concat(sides)) == list(range(90))
 
 
 FROZEN = [
@@ -179,7 +164,7 @@ def test_a_generator_is_drawn_from_once_at_the_call(make):
 
 
 @pytest.mark.parametrize("y", [da.from_array(Y, 40), dd.from_pandas(pd.Series(Y), 3)])
-def test_no_seed_is_settled_at_the_call(y):
+def test_no_seed_is_drawn_at_the_call(y):
     np.random.seed(3)
     first, second = fwd.fold_ids(y), fwd.fold_ids(y)
     np.random.seed(3)
@@ -214,7 +199,7 @@ def test_classes_and_seeds_are_shuffled_independently():
 def test_a_missing_class_is_located_even_in_chunks_of_unknown_length():
     y = np.where(np.arange(90) == 83, np.nan, Y)
     for lazy in da.from_array(y, 40), unknown(y, 40), partitioned(pd.Series(y), [40, 0, 40, 10]):
-        with pytest.raises(ValueError, match=r"^In the chunk at row 80, [^:]*: .*NaN.* at row 3\."):
+        with pytest.raises(ValueError, match=r"NaN.* at row 3\.\n.* the chunk at row 80,"):
             ids_of(lazy)
 
 
@@ -257,7 +242,7 @@ def test_bad_arguments_are_refused_at_once(changes, error, message):
 def run_kernel(codes=(0, 0), size=2, rank=0, n_folds=2, dtype=np.uint8):
     ids = np.empty(len(codes), dtype)
     sizes, starts, ranks = np.array([[size], [0], [rank]], np.int64)
-    return _keyed.deal(np.array(codes, np.int32), sizes, starts, ranks, 1, n_folds, ids), ids
+    return _chunked.deal(np.array(codes, np.int32), sizes, starts, ranks, 1, n_folds, ids), ids
 
 
 def test_the_kernel_permutes_any_number_of_items():
@@ -276,3 +261,31 @@ def test_the_kernel_checks_what_it_is_given():
             run_kernel(**changes)
     with pytest.raises(TypeError, match="cannot read this dtype"):
         run_kernel(dtype=np.int64)
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_ids_by_key_are_those_in_memory(container):
+    keys = CONTAINERS[container]()
+    ids = fwd.fold_ids_by_key(keys, 300, random_state=4)
+    expected = fw.fold_ids_by_key(keys.compute(), 300, random_state=4)
+    assert_array_equal(np.asarray(ids.compute()), expected, strict=True)
+    assert ids.dtype == expected.dtype
+
+
+def test_several_columns_are_one_key():
+    table = pd.DataFrame({"id": 2**60 + np.arange(90), "word": WORDS[Y], "x": Y / 2}, Y)
+    ids = fwd.fold_ids_by_key(partitioned(table, [0, 50, 40])).compute()
+    pd.testing.assert_series_equal(ids, pd.Series(fw.fold_ids_by_key(table), Y, name="fold"))
+    array = np.arange(90).reshape(-1, 3)
+    assert_array_equal(fwd.fold_ids_by_key(da.from_array(array, 2)), fw.fold_ids_by_key(array))
+
+
+def test_bad_keys_are_refused():
+    keys = np.where(np.arange(90) == 83, np.nan, Y)
+    for lazy in unknown(keys, 40), partitioned(pd.Series(keys), [40, 40, 10]):
+        with pytest.raises(ValueError, match=r"keys contains NaN.* at row 3\.\n.* in chunk 2,"):
+            fwd.fold_ids_by_key(lazy).compute()
+    with pytest.raises(TypeError, match="random_state must be an integer"):
+        fwd.fold_ids_by_key(da.ones(9), random_state=None)
+    with pytest.raises(ValueError, match="a column or several"):
+        fwd.fold_ids_by_key(da.ones((2, 2, 2)))

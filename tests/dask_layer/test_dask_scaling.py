@@ -83,7 +83,7 @@ def test_errors_lead_to_the_column():
     bad = X.copy()
     bad[7, 3] = np.inf
     array, frame = da.from_array(bad, (5, 2)), dd.from_pandas(pd.DataFrame(bad).add_prefix("x"), 3)
-    for lazy, message in (array, r"index \(5, 2\), .* Column 1 of X"), (frame, "Column 'x3' of X"):
+    for lazy, message in (array, r"Column 1 of X.*\n.*index \(5, 2\)"), (frame, "Column 'x3' of X"):
         for result in fwd.column_range(lazy), fwd.scale(lazy, fw.column_range(X)):
             with pytest.raises(ValueError, match=message):
                 result.compute()

@@ -86,23 +86,6 @@ def test_a_task_starts_no_threads(monkeypatch):
     assert asked
 
 
-@pytest.fixture(scope="module")
-def client():
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            processes=True,
-            host="127.0.0.1",
-            dashboard_address=None,
-            # The scheduler serves health checks even so, by default on a fixed port.
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        ) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
-    ):
-        yield client
-
-
 def test_arrays_on_a_cluster(client):
     arrays = da.from_array(X, (70, 2)), da.from_array(TRUTH, 90), da.from_array(PRED, 110)
     assert_right([each.compute(scheduler=client) for each in everything(*arrays)])
@@ -121,7 +104,7 @@ def test_persisted_data_on_a_cluster(client):
 def test_a_workers_error_reaches_the_caller(client):
     y = da.from_array(np.where(np.arange(600) == 407, 0.5, TRUTH), 200)
     for result in fwd.confusion(y, y), fwd.fold_ids(y, stratify=True):
-        with pytest.raises(ValueError, match=r"chunk at row 400, .* holds 0.5 at row 7"):
+        with pytest.raises(ValueError, match=r"holds 0.5 at row 7.*\n.*chunk at row 400"):
             result.compute(scheduler=client)
 
 

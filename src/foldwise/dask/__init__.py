@@ -1,7 +1,7 @@
 """Confusion matrices, min-max scaling and folds over Dask arrays and data frames, all lazy."""
 
 from foldwise.dask._confusion import confusion
-from foldwise.dask._folds import fold_ids
+from foldwise.dask._folds import fold_ids, fold_ids_by_key
 from foldwise.dask._scaling import column_range, scale
 
-__all__ = ["column_range", "confusion", "fold_ids", "scale"]
+__all__ = ["column_range", "confusion", "fold_ids", "fold_ids_by_key", "scale"]

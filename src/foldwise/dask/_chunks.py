@@ -1,12 +1,12 @@
 """Runs a function on the matching chunks of Dask collections, and merges what it returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate, count, pairwise
 from math import isnan
 from typing import Any, NamedTuple, TypeAlias
 
-import dask
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
@@ -16,6 +16,7 @@ from dask.layers import ArrayBlockIdDep, ArraySliceDep
 
 from foldwise._inputs.arrays import is_instance
 from foldwise._threads import threads
+from foldwise.dask import _private
 
 Collection: TypeAlias = Any  # A Dask array, series or data frame.
 Cuts: TypeAlias = tuple[Any, ...]  # The chunks' lengths along one axis, NaN where unknown.
@@ -53,7 +54,7 @@ def is_frame(data: object) -> bool:
 def shape_of(data: Collection, name: str) -> tuple[Any, ...]:
     """The shape, with NaN for what only computing would tell. Refuses all but collections."""
     if is_frame(data):
-        return (np.nan, *data._meta.shape[1:])
+        return (np.nan, *_private.without_rows(data).shape[1:])
     if not isinstance(data, da.Array):
         raise TypeError(
             f"{name} must be a Dask array, series or data frame, got {type(data).__name__}. Wrap "
@@ -75,13 +76,14 @@ def map_chunks(
 
     `shared` may be Delayed. An error that `work` raises is told which chunk it came from.
     """
+    is_reordered = _check_row_order(inputs)
     frames = [each for each in inputs if is_frame(each.data)]
     arrays = [each for each in inputs if not is_frame(each.data)]
     run = partial(
         _run, work, [each.name for each in arrays], {each.name: each.axes for each in inputs}
     )
     if frames:
-        arrays.append(Input(frames[0].name, _partitions(frames), (0,)))
+        arrays.append(Input(frames[0].name, _partitions(frames, is_reordered), (0,)))
     grid = tuple(_common_cuts(arrays, position) for position in range(len(arrays[0].axes)))
     index = tuple(range(len(grid)))
     arguments: list[Any] = [ArrayBlockIdDep(grid), index, ArraySliceDep(grid), index, shared, None]
@@ -102,10 +104,10 @@ def map_chunks(
     return blocks
 
 
-def merge_chunks(blocks: da.Array, merge: Merge, *, at_once: bool = False) -> Delayed:
-    """Merge the blocks in order: up a tree or, `at_once`, in one task."""
+def merge_chunks(blocks: da.Array, merge: Merge, *, in_one_task: bool = False) -> Delayed:
+    """Merge the blocks in order: up a tree, or all in one task."""
     leaves = _leaves(blocks)
-    return _merged(leaves, merge, len(leaves) if at_once else _FAN_IN)
+    return _merged(leaves, merge, len(leaves) if in_one_task else _FAN_IN)
 
 
 def merge_columns(blocks: da.Array, merge: Merge, join: Merge) -> Delayed:
@@ -115,15 +117,50 @@ def merge_columns(blocks: da.Array, merge: Merge, join: Merge) -> Delayed:
     return _merged(columns, join, width)
 
 
+@contextmanager
+def in_task(place: Place) -> Iterator[None]:
+    """Work on one thread, since Dask runs a task on each core, and `locate` any refusal."""
+    try:
+        with threads(1):
+            yield
+    except REFUSALS as error:
+        locate(error, place)
+        raise
+
+
 def locate(error: Exception, place: Place) -> None:
-    """Say in the error which chunk its row and column numbers count from."""
+    """Add a note to the error that says which chunk its row and column numbers count from."""
     if any(map(isnan, place.starts)):
         chunk = f"chunk {_listed(place.numbers)}"
     elif any(place.starts):
         chunk = f"the chunk at {'index' if place.starts[1:] else 'row'} {_listed(place.starts)}"
     else:
         return
-    error.args = (f"In {chunk}, counting from its start: {error}",)
+    error.add_note(f"This is in {chunk}, and positions count from its start.")
+
+
+def _check_row_order(inputs: Sequence[Input]) -> bool:
+    """Refuse to pair rows whose order is not fixed. Returns whether they share one reordering."""
+    if len(inputs) == 1:
+        return False
+    steps = [_private.reordering_steps(each.data) for each in inputs]
+    if all(is_frame(each.data) for each in inputs) and all(own == steps[0] for own in steps):
+        return bool(steps[0])
+    for each, own_steps in zip(inputs, steps, strict=True):
+        if own_steps:
+            raise ValueError(
+                f"{describe_reordering(each.name, own_steps)} Its rows could be paired with the "
+                "wrong ones. Pass columns of one data frame, or call persist() on the frame after "
+                "that step and take every input from the result."
+            )
+    return False
+
+
+def describe_reordering(name: str, steps: dict[str, str]) -> str:
+    return (
+        f"{name} has passed through {next(iter(steps.values()))}, after which Dask may give other "
+        "rows, or another order, on each compute and for each choice of columns."
+    )
 
 
 def _run(
@@ -142,12 +179,8 @@ def _run(
     if len({tuple(chunks[name].shape[axis] for axis in axes[name]) for name in axes}) > 1:
         shapes = ", ".join(f"{name} has shape {chunks[name].shape}" for name in axes)
         raise ValueError(f"In chunk {_listed(numbers)}, {shapes}. {_HOW_TO_ALIGN}")
-    try:
-        with threads(1):  # Dask already runs a task on each core.
-            return work(place, shared, **chunks)
-    except REFUSALS as error:
-        locate(error, place)
-        raise
+    with in_task(place):
+        return work(place, shared, **chunks)
 
 
 def _listed(numbers: tuple[int, ...]) -> str:
@@ -159,18 +192,19 @@ def _unnested(block: Any) -> Any:
     return _unnested(block[0]) if isinstance(block, list) else block
 
 
-def _partitions(frames: list[Input]) -> da.Array:
+def _partitions(frames: list[Input], is_reordered: bool) -> da.Array:
     """An array whose blocks are dicts of the frames' partitions, so one read serves them all."""
     first, *others = (each.data for each in frames)
     others = [_divided_like(other, first) for other in others]
     counts = [frame.npartitions for frame in (first, *others)]
     _check_chunk_counts(frames, counts)
     pack = partial(_pack, [each.name for each in frames])
-    # Tuning merges Parquet files, and the partitions would no longer be those that the user sees.
-    with dask.config.set({"optimization.tune.active": False}):
-        packed: da.Array = first.map_partitions(
-            pack, *others, meta=np.empty(0, object), enforce_metadata=False, clear_divisions=True
-        )
+    options = {"enforce_metadata": False, "clear_divisions": True}
+    if is_reordered:
+        meta = None, object
+        return _private.in_one_order(first.map_partitions(pack, *others, meta=meta, **options))
+    with _private.keeping_partitions():  # Errors then number the partitions that the user sees.
+        packed: da.Array = first.map_partitions(pack, *others, meta=np.empty(0, object), **options)
     return packed
 
 

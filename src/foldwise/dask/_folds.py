@@ -1,26 +1,31 @@
-"""Fold ids in two passes: one tallies the chunks, and one deals them by a plan of the tallies."""
+"""Fold ids by key, or by row order in two passes: one tallies the chunks, and one deals them."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 from functools import partial
 from math import isnan
 from typing import Any
 
 import dask.array as da
 import numpy as np
-from dask.utils import key_split
 
+from foldwise._folds import by_key
+from foldwise._folds.chunked import Dealer, Layout, Tally, draw_seed
 from foldwise._folds.indices import new_ids
-from foldwise._folds.keyed import Dealer, Plan, Tally, draw_key
 from foldwise._folds.rows import check_enough
 from foldwise._folds.shuffling import as_count
 from foldwise._inputs.arrays import Array, is_instance
 from foldwise._inputs.seeds import Seed
 from foldwise._threads import threads
+from foldwise.dask import _private
 from foldwise.dask._chunks import (
     REFUSALS,
     Collection,
     Input,
     Place,
+    describe_reordering,
+    in_task,
     is_frame,
     locate,
     map_chunks,
@@ -28,8 +33,9 @@ from foldwise.dask._chunks import (
     shape_of,
 )
 
+_Choose = Callable[[Any], Array]
+
 _MAX_FOLDS = 2**31 - 1
-_DISK_SHUFFLE = "zpartd"  # The task that opens its store.
 _MERGED_FILES = (
     "Dask merges Parquet files into larger partitions, so some cannot be picked by number. Call "
     "persist() or optimize() on the frame that holds the ids, before picking them."
@@ -45,20 +51,34 @@ def fold_ids(
     same ids for any chunks, workers and container. They are not scikit-learn's folds, nor those
     of `foldwise.assign_folds`.
 
+    The ids follow the order of the rows, so a `y` is refused if, since it was last persisted, it
+    has passed through a merge, sort, shuffle or other step that reorders rows, or through a
+    function of yours on a data frame. `fold_ids_by_key` needs no order.
+
     Parameters
     ----------
-    y
-        A Dask array, series or data frame. Only its length matters, unless `stratify` is set.
-    n_folds : int
+    y : Dask array, series or data frame
+        Only its length matters, unless `stratify` is set.
+    n_folds : int, default=5
         At least 2, and at most the number of rows.
-    stratify : bool
+    stratify : bool, default=False
         Whether `y` holds classes, of which every fold is to get an even share.
     random_state : int, RandomState or Generator, optional
         By default, the one that `np.random.seed` seeds. It is drawn from once, during this call.
 
     Returns
     -------
-    An array with the row chunks of `y`, or a series named "fold" with its index and partitions.
+    Dask array or series
+        An array with the row chunks of `y`, or a series named "fold" with its index and
+        partitions. The ids are uint8 up to 256 folds, and int32 beyond.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> import foldwise.dask as fwd
+    >>> y = da.from_array([0, 0, 0, 0, 1, 1], chunks=4)
+    >>> fwd.fold_ids(y, 2, stratify=True, random_state=0).compute()
+    array([0, 1, 1, 0, 0, 1], dtype=uint8)
     """
     shape, n_folds = shape_of(y, "y"), as_count(n_folds, "n_folds", 2)
     if n_folds > _MAX_FOLDS:
@@ -71,16 +91,84 @@ def fold_ids(
         raise ValueError(f"To stratify, y must be one column of classes, but has shape {shape}.")
     check_enough(shape[0], "samples", n_folds, "n_folds")
     _check_row_order(y)
-    dealer = Dealer(n_folds, bool(stratify), draw_key(random_state))
+    dealer = Dealer(n_folds, bool(stratify), draw_seed(random_state))
     return _series_of_ids(dealer, y) if is_frame(y) else _array_of_ids(dealer, y)
 
 
+def fold_ids_by_key(keys: Collection, n_folds: int = 5, *, random_state: int = 0) -> Collection:
+    """Each row's fold, from the value of its key and the seed alone.
+
+    The ids are those of `foldwise.fold_ids_by_key`. They take one pass, and hold through merges,
+    sorts and shuffles. Equal keys share a fold, and the folds are even only on average.
+
+    Parameters
+    ----------
+    keys : Dask array, series or data frame
+        One key for each row. Several columns are one tuple. A missing value is refused.
+    n_folds : int, default=5
+        At least 2.
+    random_state : int, default=0
+        The seed, from 0 to 2**32 - 1.
+
+    Returns
+    -------
+    Dask array or series
+        An array with the row chunks of `keys`, or a series named "fold" with its index and
+        partitions. The ids are uint8 up to 256 folds, and int32 beyond.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> import foldwise.dask as fwd
+    >>> fwd.fold_ids_by_key(da.from_array(["ann", "bob", "cy", "ann"], chunks=2)).compute()
+    array([1, 0, 3, 1], dtype=uint8)
+    """
+    shape = shape_of(keys, "keys")
+    if len(shape) > 2 or 0 in shape[1:]:
+        raise ValueError(f"keys must be a column or several, got shape {shape}.")
+    choose = partial(by_key.fold_ids_by_key, n_folds=n_folds, random_state=random_state)
+    dtype = choose([]).dtype  # This also refuses bad arguments now.
+    if not is_frame(keys):
+        work = partial(_choose_for_block, choose)
+        return map_chunks("fold-ids-by-key", work, [Input("keys", keys, (0,))], dtype=dtype)
+    # Each column is asked for by name. Given a whole frame, Dask's optimiser may shuffle it apart
+    # from the columns that the ids are assigned beside, and the two would not match row for row.
+    first, *others = [keys[name] for name in keys.columns] if shape[1:] else [_as_series(keys)]
+    work = partial(_choose_for_partition, choose)
+    return first.map_partitions(work, *others, meta=("fold", dtype), token="fold-ids-by-key")
+
+
+def _choose_for_block(choose: _Choose, place: Place, shared: None, keys: Array) -> Array:
+    return choose(keys)
+
+
+def _choose_for_partition(choose: _Choose, *columns: Any, partition_info: Any = None) -> Any:
+    import pandas as pd
+
+    keys = pd.DataFrame({place: column.array for place, column in enumerate(columns)}, copy=False)
+    with in_task(Place((partition_info["number"],), (np.nan,))):
+        return pd.Series(choose(keys), columns[0].index, name="fold", copy=False)
+
+
+def _as_series(y: Collection) -> Collection:
+    return y.to_series() if is_instance(y, "dask.dataframe", "Index") else y
+
+
 def _check_row_order(y: Collection) -> None:
-    if any(key_split(key) == _DISK_SHUFFLE for key in y.__dask_graph__()):
-        raise ValueError(
-            "y comes from a shuffle on disk, as in a merge, sort or set_index, which orders the "
-            "rows anew on every compute. Test rows would leak into training. Call persist() first."
+    if steps := _private.reordering_steps(y):
+        cause = describe_reordering("y", steps)
+    elif function := _private.user_function_on_frame(y):
+        cause = (
+            f"y has passed through the function {function}, which may reorder the rows of a data "
+            "frame in another way on each compute."
         )
+    else:
+        return
+    raise ValueError(
+        f"{cause} Test rows would then leak into training. Use fold_ids_by_key with a column that "
+        "identifies the rows, or call persist() on the frame after that step and go on from the "
+        "result."
+    )
 
 
 def _array_of_ids(dealer: Dealer, y: da.Array) -> da.Array:
@@ -91,21 +179,22 @@ def _array_of_ids(dealer: Dealer, y: da.Array) -> da.Array:
             y = da.empty(y.shape[:1], dtype=bool, chunks=y.chunks[:1])
     inputs = [Input("y", y, (0,))]
     tallies = map_chunks("tally", partial(_tally_block, dealer), inputs)
-    plan = merge_chunks(tallies, partial(_plan, dealer), at_once=True)
+    layout = merge_chunks(tallies, partial(_lay_out, dealer), in_one_task=True)
     dtype = new_ids(0, dealer.n_folds).dtype
-    return map_chunks("fold-ids", partial(_deal_block, dealer), inputs, plan, dtype)
+    return map_chunks("fold-ids", partial(_deal_block, dealer), inputs, layout, dtype)
 
 
 def _series_of_ids(dealer: Dealer, y: Collection) -> Collection:
-    # Dask settles a frame's partitions only when it computes. So both passes and the partitions'
+    # Dask decides on a frame's partitions only when it computes. So both passes and the partitions'
     # numbers derive from y within one expression, which also keeps the ids aligned with y's frame.
-    if is_instance(y, "dask.dataframe", "Index"):
-        y = y.to_series()
-    plan = y.reduction(partial(_tally, dealer), partial(_plan, dealer), meta=0, split_every=False)
+    y = _as_series(y)
+    layout = y.reduction(
+        partial(_tally, dealer), partial(_lay_out, dealer), meta=0, split_every=False
+    )
     ordinals = y.map_partitions(_one, meta=(None, "int64"), clear_divisions=True).cumsum()
     work = partial(_deal_partition, dealer, y.npartitions)
     meta = "fold", new_ids(0, dealer.n_folds).dtype
-    return y.map_partitions(work, ordinals, plan, meta=meta, token="fold-ids")
+    return y.map_partitions(work, ordinals, layout, meta=meta, token="fold-ids")
 
 
 def _tally(dealer: Dealer, y: Any) -> Tally | Exception:
@@ -113,14 +202,14 @@ def _tally(dealer: Dealer, y: Any) -> Tally | Exception:
         with threads(1):
             return dealer.tally(y)
     except REFUSALS as error:
-        return error  # Only the plan knows at which row this chunk starts.
+        return error  # Only the layout knows at which row this chunk starts.
 
 
 def _tally_block(dealer: Dealer, place: object, shared: None, y: Array) -> Tally | Exception:
     return _tally(dealer, y)
 
 
-def _plan(dealer: Dealer, findings: Iterable[Tally | Exception]) -> Plan:
+def _lay_out(dealer: Dealer, findings: Iterable[Tally | Exception]) -> Layout:
     tallies: list[Tally] = []
     for finding in findings:
         if isinstance(finding, Exception):
@@ -128,11 +217,11 @@ def _plan(dealer: Dealer, findings: Iterable[Tally | Exception]) -> Plan:
             locate(finding, Place((len(tallies),), (start,)))
             raise finding
         tallies.append(finding)
-    return dealer.plan(tallies)
+    return dealer.lay_out(tallies)
 
 
-def _deal_block(dealer: Dealer, place: Place, plan: Plan, y: Array) -> Array:
-    if (ids := dealer.deal(y, place.numbers[0], plan)) is None:
+def _deal_block(dealer: Dealer, place: Place, layout: Layout, y: Array) -> Array:
+    if (ids := dealer.deal(y, place.numbers[0], layout)) is None:
         raise ValueError("y changed between two reads. If it is random, call persist() on it.")
     return ids
 
@@ -144,15 +233,20 @@ def _one(partition: Any) -> Any:
 
 
 def _deal_partition(
-    dealer: Dealer, n_partitions: int, y: Any, ordinal: Any, plan: Plan, partition_info: Any = None
+    dealer: Dealer,
+    n_partitions: int,
+    y: Any,
+    ordinal: Any,
+    layout: Layout,
+    partition_info: Any = None,
 ) -> Any:
     import pandas as pd
 
     chunk = ordinal.item() - 1
-    were_merged = len(plan.edges) - 1 != n_partitions
+    were_merged = len(layout.edges) - 1 != n_partitions
     were_picked = partition_info["number"] != chunk
     with threads(1):
-        ids = dealer.deal(y, chunk, plan)
+        ids = dealer.deal(y, chunk, layout)
     if ids is None or (were_merged and were_picked):
         raise ValueError(f"A partition of y is not the one that was tallied. {_MERGED_FILES}")
     return pd.Series(ids, y.index, name="fold", copy=False)

@@ -14,6 +14,7 @@ from foldwise._scaling import span as in_memory
 from foldwise._scaling.mapping import Limits, as_limits
 from foldwise._scaling.span import ColumnRange, check_width, side_by_side, some_columns
 from foldwise._threads import threads
+from foldwise.dask import _private
 from foldwise.dask._chunks import (
     Collection,
     Input,
@@ -76,7 +77,7 @@ def _without_rows(X: Collection) -> Any:
             f"X must have rows and columns, but has shape {shape}. For one column, pass "
             f"{'X.to_frame()' if is_frame(X) else 'X[:, None]'}."
         )
-    return X._meta if is_frame(X) else np.empty((0, 1), X.dtype)
+    return _private.without_rows(X) if is_frame(X) else np.empty((0, 1), X.dtype)
 
 
 def _find_range(place: object, shared: None, X: Any) -> ColumnRange:

@@ -1,1 +1,0 @@
-from foldwise._kernels._chunked import deal as deal
