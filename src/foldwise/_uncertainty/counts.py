@@ -1,0 +1,170 @@
+"""How each unit moves a metric of counts: the metric is computed again without that unit.
+
+This is the jackknife. It would cost units times classes, but each metric is a function of a few
+sums over the classes, and leaving out a unit changes little more than the terms of the classes
+that it touches. The formulas themselves are those of `_confusion`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from foldwise._confusion import metrics
+from foldwise._confusion.formulas import FN, FP, TN, TP, Rate
+from foldwise._inputs.arrays import Array
+from foldwise._uncertainty.bounds import Influence, Unseen, effective_count, ratio
+from foldwise._uncertainty.tallies import Tally, Touches
+
+
+class Summed(NamedTuple):
+    """A metric as `combine` of the sums, over the classes, of `terms` of their outcomes."""
+
+    terms: Callable[[Array], Array]  # From (4, n) to (sums, n).
+    combine: Callable[[Array], Array]  # From (sums, n) to (n,).
+    limits: tuple[float, float] = (0.0, 1.0)
+
+
+def summed_form(metric: str, average: str | None) -> Summed:
+    if metric in ("mcc", "kappa"):
+        return Summed(_agreement_terms, _mcc if metric == "mcc" else _kappa, (-1.0, 1.0))
+    formula = metrics.RATES["recall" if metric == "balanced_accuracy" else metric]
+    rates = partial(metrics.rate, formula, None)
+
+    def pooled_terms(outcomes: Array) -> Array:
+        return np.asarray(outcomes * outcomes[:TN].any(axis=0))
+
+    def mean_terms(outcomes: Array) -> Array:
+        support = outcomes[TP] + outcomes[FN]
+        if average == "weighted":
+            weights = support
+        else:
+            weights = (support + outcomes[FP] if average == "macro" else support) > 0
+        values = rates(outcomes)
+        values[np.isnan(values)] = formula.worst
+        return np.array([weights * values, weights])
+
+    if average == "micro":
+        return Summed(pooled_terms, rates)
+    return Summed(mean_terms, lambda sums: sums[0] / sums[1])
+
+
+def _agreement_terms(outcomes: Array) -> Array:
+    tp, fn, fp, tn = outcomes
+    return np.array(
+        [tp * tn - fn * fp, (tp + fn) * (fp + tn), (tp + fp) * (fn + tn), (tp + fn) * (fn + tn)]
+    )
+
+
+def _mcc(sums):
+    return np.nan_to_num(ratio(sums[0], np.sqrt(sums[1] * sums[2])))
+
+
+def _kappa(sums):
+    return sums[0] / sums[3]
+
+
+class _Sums:
+    """The sums behind a metric, ready to have units taken out of them."""
+
+    def __init__(self, form: Summed, tally: Tally, counted: Array | None, unit_weight: Array) -> None:
+        n_slots, _, n_classes = tally.totals.shape
+        self._form, self._totals = form, _by_place(tally.totals)
+        self._counted = None if counted is None else np.tile(counted, n_slots)
+        self._terms = self._terms_of(self._totals, slice(None))
+        # A class that a unit does not touch loses true negatives only. That effect is small, so it
+        # is taken as linear in the unit's weight. It is exact for a unit of the typical weight.
+        lost = np.minimum(unit_weight.repeat(n_classes), self._totals[TN])
+        fewer = self._totals.copy()
+        fewer[TN] -= lost
+        self._slopes = ratio(self._terms_of(fewer, slice(None)) - self._terms, lost)
+        self._sums, self._slope_sums = (
+            part.reshape(len(part), n_slots, n_classes).sum(axis=2)
+            for part in (self._terms, self._slopes)
+        )
+        self.value = form.combine(self._sums)
+
+    def without(self, touches: Touches, weights: Array, slots: Array) -> Array:
+        """The metric without each unit in turn. A unit of negative weight is added instead."""
+        units, places, outcomes = touches
+        left = self._totals.take(places, axis=1)
+        left -= outcomes
+        changes = self._terms_of(np.maximum(left, 0, out=left), places)
+        changes -= self._terms.take(places, axis=1)
+        sums = self._sums.take(slots, axis=1)
+        if self._slopes.any():
+            changes -= self._slopes.take(places, axis=1) * weights[units]
+            sums += self._slope_sums.take(slots, axis=1) * weights
+        for total, change in zip(sums, changes, strict=True):
+            total += np.bincount(units, change, len(weights))
+        return self._form.combine(sums)
+
+    def _terms_of(self, outcomes: Array, places: Any) -> Array:
+        terms = self._form.terms(outcomes)
+        return terms if self._counted is None else terms * self._counted[places]
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def overall_influence(form: Summed, tally: Tally, counted: Array | None = None) -> Influence:
+    """The influence on one metric for all classes, or for those that `counted` marks."""
+    n_slots, _, n_classes = tally.totals.shape
+    total, squares = (
+        np.bincount(tally.slots, tally.repeats * tally.weights**power, n_slots) for power in (1, 2)
+    )
+    sums = _Sums(form, tally, counted, ratio(squares, total))
+    pulls = sums.value[tally.slots] - sums.without(tally.touches, tally.weights, tally.slots)
+    rest = 1 - tally.weights / total[tally.slots]
+
+    support = tally.totals[:, TP] + tally.totals[:, FN]
+    rows = effective_count(support, tally.squares[:, TP] + tally.squares[:, FN])
+    holders = rows
+    if not tally.counts_rows:
+        units, places, outcomes = tally.touches
+        held = tally.repeats[units] * (outcomes[TP] + outcomes[FN]) ** 2
+        holders = effective_count(support, np.bincount(places, held, n_classes))
+    changes = _with_one_more_row(sums, tally, ratio(support, rows)) - sums.value[:, np.newaxis]
+    return Influence(
+        sums.value,
+        pulls * np.sqrt(rest),
+        Unseen(*_fall_and_rise(changes), rows, holders),
+        effective_count(total, squares),
+        np.nan_to_num(np.bincount(tally.slots, tally.repeats * pulls * rest, n_slots)),
+        tally.slots,
+        tally.repeats,
+        form.limits,
+        tally.counts_rows,
+    )
+
+
+def _with_one_more_row(sums: _Sums, tally: Tally, row_weights: Array) -> Array:
+    """The metric with one more row of each class, right and then wrong: (2, slots, classes).
+
+    The wrong row is given to the other class with the fewest predictions, where it does most harm.
+    """
+    n_slots, n_classes = row_weights.shape
+    predicted = tally.totals[:, TP] + tally.totals[:, FP]
+    order = np.where(tally.totals[:, :TN].any(axis=1), predicted, np.inf).argsort(kind="stable")
+    rarest, next_rarest = order[:, :1], order[:, min(1, n_classes - 1), np.newaxis]
+    mistaken = np.where(np.arange(n_classes) == rarest, next_rarest, rarest)
+
+    places, weights = np.arange(row_weights.size), -row_weights.ravel()
+    slots = places // n_classes
+    outcomes = np.zeros((4, 3, len(places)))
+    outcomes[TP, 0] = outcomes[FN, 1] = outcomes[FP, 2] = weights
+    touches = Touches(
+        np.concatenate([places, places + len(places), places + len(places)]),
+        np.concatenate([places, places, slots * n_classes + mistaken.ravel()]),
+        outcomes.reshape(4, -1),
+    )
+    values = sums.without(touches, np.tile(weights, 2), np.tile(slots, 2))
+    return values.reshape(2, n_slots, n_classes)
+
+
+def _fall_and_rise(changes: Array) -> tuple[Array, Array]:
+    changes = np.nan_to_num(changes)
+    return -changes.min(axis=0, initial=0), changes.max(axis=0, initial=0)
+
+
+def _by_place(outcomes: Array) -> Array:
+    return np.ascontiguousarray(outcomes.transpose(1, 0, 2)).reshape(4, -1)
