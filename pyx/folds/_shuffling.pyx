@@ -151,7 +151,7 @@ cdef int check_positions(int64_t low, int64_t n, int64_t size) except -1:
     return 0
 
 
-cdef class Stream:
+cdef class Draws:
     """The random words of `RandomState(seed)`, or of a bit generator, which it advances."""
 
     cdef Source source
@@ -236,7 +236,7 @@ cdef class Stream:
 
 
 def swap(cnp.ndarray items not None, int64_t low, cnp.ndarray targets not None):
-    """Apply the swaps that `Stream.draw` drew. False if a target lies above its position."""
+    """Apply the swaps that `Draws.draw` drew. False if a target lies above its position."""
     cdef char* data = shufflable(items)
     cdef Py_ssize_t n = cnp.PyArray_SIZE(targets), itemsize = cnp.PyArray_ITEMSIZE(items)
     cdef const uint32_t* drawn = <const uint32_t*>readable(targets, UINT32, n)

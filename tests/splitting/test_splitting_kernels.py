@@ -26,14 +26,14 @@ def i64(*values):
 
 
 REFUSED = [
-    lambda: _shuffling.Stream(0).shuffle(np.zeros(4, np.int16)),
-    lambda: _shuffling.Stream(0).shuffle(np.zeros(4, object)),
-    lambda: _shuffling.Stream(0).shuffle(np.zeros(4)[::2]),
-    lambda: _shuffling.Stream(0).shuffle(np.frombuffer(b"abcd", np.uint8)),
-    lambda: _shuffling.Stream(0).shuffle(u8(1, 2), i64(3, -1)),
-    lambda: _shuffling.Stream(0).shuffle(u8(1, 2), i64(1)),
-    lambda: _shuffling.Stream(0).draw(0, u32(0)),
-    lambda: _shuffling.Stream(0).draw(2**32, u32(0)),
+    lambda: _shuffling.Draws(0).shuffle(np.zeros(4, np.int16)),
+    lambda: _shuffling.Draws(0).shuffle(np.zeros(4, object)),
+    lambda: _shuffling.Draws(0).shuffle(np.zeros(4)[::2]),
+    lambda: _shuffling.Draws(0).shuffle(np.frombuffer(b"abcd", np.uint8)),
+    lambda: _shuffling.Draws(0).shuffle(u8(1, 2), i64(3, -1)),
+    lambda: _shuffling.Draws(0).shuffle(u8(1, 2), i64(1)),
+    lambda: _shuffling.Draws(0).draw(0, u32(0)),
+    lambda: _shuffling.Draws(0).draw(2**32, u32(0)),
     lambda: _shuffling.swap(u8(1, 2), 1, u32(0, 0)),
     lambda: _shuffling.unswap(u8(1, 2), 2, u32(0)),
     lambda: _rows.count(i64(0), 0),

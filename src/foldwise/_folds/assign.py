@@ -10,7 +10,7 @@ from foldwise._folds.shuffling import as_count
 from foldwise._folds.value import Folds, adopt
 from foldwise._inputs.arrays import row_count
 from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.seeds import Seed, as_stream
+from foldwise._inputs.seeds import Seed, as_draws
 
 
 def assign_folds(
@@ -57,7 +57,7 @@ def assign_folds(
         if column is not None and (length := row_count(column, name)) != n_rows:
             raise ValueError(f"{name} has {length} rows, but n_rows is {n_rows}.")
     check_enough(n_rows, "samples", n_folds, "n_folds")
-    stream = as_stream(random_state) if shuffle else None
+    draws = as_draws(random_state) if shuffle else None
 
     classes = None
     if stratify is not None:
@@ -66,9 +66,9 @@ def assign_folds(
     if groups is not None:
         members = read_groups(groups)
         check_enough(len(members.counts), "groups", n_folds, "n_folds")
-        ids = balanced_ids(members, classes, np.ones(n_folds), stream)
+        ids = balanced_ids(members, classes, np.ones(n_folds), draws)
     elif classes is not None:
-        ids = stratified_ids(classes, n_folds, stream)
+        ids = stratified_ids(classes, n_folds, draws)
     else:
-        ids = plain_ids(n_rows, n_folds, stream)
+        ids = plain_ids(n_rows, n_folds, draws)
     return adopt(ids, n_folds)

@@ -51,11 +51,11 @@ def ids_by_row(groups: Encoded, fold_of_group: Array, n_folds: int) -> Array:
 
 
 def balanced_ids(
-    groups: Encoded, classes: Encoded | None, shares: Array, stream: _shuffling.Stream | None
+    groups: Encoded, classes: Encoded | None, shares: Array, draws: _shuffling.Draws | None
 ) -> Array:
     """Place the rarest classes and the largest groups first, so that the rest can even things out.
 
-    Without classes or a stream, equal shares give GroupKFold's folds.
+    Without classes or a draws, equal shares give GroupKFold's folds.
     """
     n_groups = len(groups.counts)
     labels, n_classes = _labels_by_group(groups, classes)
@@ -63,8 +63,8 @@ def balanced_ids(
     if classes is not None and labels is not None:
         rarity, of_class = _rarest_classes(labels, groups.counts, classes.counts)
         weights = np.maximum(weights, of_class)
-    if stream:  # Groups within a factor of two trade places, or every seed would give one result.
-        weights *= 1 + shuffled_rows(n_groups, stream) / n_groups
+    if draws:  # Groups within a factor of two trade places, or every seed would give one result.
+        weights *= 1 + shuffled_rows(n_groups, draws) / n_groups
     order = weights.argsort(kind="stable")[::-1].astype(np.int64)
     if rarity is not None:
         order = order[rarity[order].argsort(kind="stable")]
@@ -73,13 +73,13 @@ def balanced_ids(
 
 
 def least_deviation_ids(
-    groups: Encoded, classes: Encoded, n_folds: int, stream: _shuffling.Stream | None
+    groups: Encoded, classes: Encoded, n_folds: int, draws: _shuffling.Draws | None
 ) -> Array:
     """StratifiedGroupKFold's folds: the groups with the most uneven classes are placed first."""
     n_groups = len(groups.counts)
     labels, n_classes = _labels_by_group(groups, classes)
     placer = _groups.ByDeviation(groups.counts, labels, n_classes, np.ones(n_folds))
-    order = shuffled_rows(n_groups, stream) if stream else np.arange(n_groups)
+    order = shuffled_rows(n_groups, draws) if draws else np.arange(n_groups)
     order = order[np.argsort(-placer.unevenness()[order], kind="stable")]
     return ids_by_row(groups, placer.place(order.astype(np.int64, copy=False)), n_folds)
 

@@ -17,9 +17,9 @@ def cut(permutation: Array, n_train: int, n_test: int) -> Split:
     return permutation[n_test : n_test + n_train], permutation[:n_test]
 
 
-def grouped_holdout(groups: Encoded, n_train: int, n_test: int, stream: _shuffling.Stream) -> Split:
+def grouped_holdout(groups: Encoded, n_train: int, n_test: int, draws: _shuffling.Draws) -> Split:
     """Sorted rows. Here the sizes count groups."""
-    train, test = cut(shuffled_indices(len(groups.counts), stream), n_train, n_test)
+    train, test = cut(shuffled_indices(len(groups.counts), draws), n_train, n_test)
     sides = np.full(len(groups.counts), _UNUSED, np.int32)
     sides[train], sides[test] = _TRAIN, _TEST
     ids = ids_by_row(groups, sides, 3)
@@ -46,17 +46,17 @@ class StratifiedHoldout:
         self._counts, self._rows = counts, rows_by_class(classes)
         self._n_train, self._n_test = n_train, n_test
 
-    def draw(self, stream: _shuffling.Stream) -> list[Array]:
+    def draw(self, draws: _shuffling.Draws) -> list[Array]:
         table = np.empty((len(self._counts), 3), np.int64)
         n_left, left = len(self._rows), self._counts
         for side, size in ((_TRAIN, self._n_train), (_TEST, self._n_test)):
-            table[:, side] = taken = _apportion(left, n_left, size, stream)
+            table[:, side] = taken = _apportion(left, n_left, size, draws)
             n_left, left = n_left - size, left - taken
         table[:, _UNUSED] = left
-        return draw_from_classes(self._rows.copy(), table, 2, stream)
+        return draw_from_classes(self._rows.copy(), table, 2, draws)
 
 
-def _apportion(counts: Array, total: int, n_draws: int, stream: _shuffling.Stream) -> Array:
+def _apportion(counts: Array, total: int, n_draws: int, draws: _shuffling.Draws) -> Array:
     """Share out `n_draws` by the largest remainders, drawing lots among equal ones."""
     quotas = counts / total * n_draws  # Ties hang on the rounding of exactly this expression.
     whole = quotas.astype(np.int64)
@@ -68,6 +68,6 @@ def _apportion(counts: Array, total: int, n_draws: int, stream: _shuffling.Strea
         # Every tie that gets a draw is shuffled, even if all of its members get one.
         n_tied = keys.searchsorted(keys[n_short - 1], "right")
         lengths = np.bincount(keys.searchsorted(keys[:n_tied]))
-        shuffle(order[:n_tied], stream, lengths)
+        shuffle(order[:n_tied], draws, lengths)
         whole[order[:n_short]] += 1
     return whole

@@ -13,7 +13,7 @@ from foldwise._folds.shuffling import shuffle, shuffled_rows
 from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.strata import read_strata
-from foldwise._inputs.seeds import Seed, as_stream
+from foldwise._inputs.seeds import Seed, as_draws
 from foldwise._kernels import _shuffling
 
 
@@ -57,7 +57,7 @@ def split(
     """
     n_rows = shared_length(arrays, stratify=stratify, groups=groups)
     counts = _row_counts(sizes, n_rows)
-    stream = as_stream(random_state)
+    draws = as_draws(random_state)
     classes = None if stratify is None else read_strata(stratify, "stratify", strict=True)
     if groups is not None:
         members = read_groups(groups)
@@ -65,32 +65,32 @@ def split(
             raise ValueError(
                 f"groups holds {len(members.counts)} groups, too few for {len(counts)} parts."
             )
-        ids = balanced_ids(members, classes, counts.astype(float), stream)
+        ids = balanced_ids(members, classes, counts.astype(float), draws)
         parts = [rows_in(ids, part)[0].astype(np.uint32) for part in range(len(counts))]
         for rows in parts:
-            shuffle(rows, stream)
+            shuffle(rows, draws)
     elif classes is not None:
-        table = _rounded_shares(classes.counts, counts, stream)
-        parts = draw_from_classes(rows_by_class(classes), table, len(counts), stream)
+        table = _rounded_shares(classes.counts, counts, draws)
+        parts = draw_from_classes(rows_by_class(classes), table, len(counts), draws)
     else:
-        parts = np.split(shuffled_rows(n_rows, stream), counts.cumsum()[:-1])
+        parts = np.split(shuffled_rows(n_rows, draws), counts.cumsum()[:-1])
     return take_parts(arrays, parts)
 
 
 def draw_from_classes(
-    rows: Array, table: Array, n_parts: int, stream: _shuffling.Stream
+    rows: Array, table: Array, n_parts: int, draws: _shuffling.Draws
 ) -> list[Array]:
     """Shuffle each class's run of `rows` in place, and cut it as its row of `table` says.
 
     Returns the first `n_parts` parts, each shuffled.
     """
-    shuffle(rows, stream, table.sum(axis=1))
+    shuffle(rows, draws, table.sum(axis=1))
     part_of = np.empty(table.shape, np.min_scalar_type(table.shape[1]))
     part_of[:] = np.arange(table.shape[1])
     part_of = part_of.repeat(table.ravel())
     parts = [rows[part_of == part] for part in range(n_parts)]
     for part in parts:
-        shuffle(part, stream)
+        shuffle(part, draws)
     return parts
 
 
@@ -114,26 +114,26 @@ def _row_counts(sizes: Sequence[float], n_rows: int) -> Array:
     return counts
 
 
-def _rounded_shares(class_sizes: Array, part_sizes: Array, stream: _shuffling.Stream) -> Array:
+def _rounded_shares(class_sizes: Array, part_sizes: Array, draws: _shuffling.Draws) -> Array:
     """Rows per class and part: proportional on average, and with both sets of totals exact."""
-    lots = shuffled_rows(len(class_sizes), stream)
+    lots = shuffled_rows(len(class_sizes), draws)
     order = lots[class_sizes[lots].argsort(kind="stable")]  # Classes of one size take turns.
     table = np.empty((len(class_sizes), len(part_sizes)), np.int64)
-    table[order] = np.column_stack(_halved(class_sizes[order], part_sizes, stream))
+    table[order] = np.column_stack(_halved(class_sizes[order], part_sizes, draws))
     return table
 
 
-def _halved(counts: Array, part_sizes: Array, stream: _shuffling.Stream) -> list[Array]:
+def _halved(counts: Array, part_sizes: Array, draws: _shuffling.Draws) -> list[Array]:
     """Sample the first parts' rows at even steps from a random start, and so on in each half."""
     if len(part_sizes) == 1:
         return [counts]
     ends = part_sizes.cumsum()
     total, start = int(ends[-1]), np.empty(1, np.uint32)
     middle = 1 + int(np.abs(2 * ends[:-1] - total).argmin())
-    stream.draw(total - 1, start)
+    draws.draw(total - 1, start)
     taken = (counts.cumsum(dtype=np.uint64) * int(ends[middle - 1]) + start) // total
     first = np.diff(taken.astype(np.int64), prepend=0)
     return [
-        *_halved(first, part_sizes[:middle], stream),
-        *_halved(counts - first, part_sizes[middle:], stream),
+        *_halved(first, part_sizes[:middle], draws),
+        *_halved(counts - first, part_sizes[middle:], draws),
     ]

@@ -10,24 +10,24 @@ from foldwise._inputs.labels.encoding import Encoded
 from foldwise._kernels import _rows, _shuffling
 
 
-def plain_ids(n_rows: int, n_folds: int, stream: _shuffling.Stream | None) -> Array:
+def plain_ids(n_rows: int, n_folds: int, draws: _shuffling.Draws | None) -> Array:
     """KFold's folds: consecutive stretches of the rows, or of a permutation of them."""
     ids = new_ids(n_rows, n_folds)
     _rows.spread(ids, n_folds)
-    if stream:
-        unshuffle(ids, -(-n_rows // n_folds), stream)
+    if draws:
+        unshuffle(ids, -(-n_rows // n_folds), draws)
     return ids
 
 
-def stratified_ids(classes: Encoded, n_folds: int, stream: _shuffling.Stream | None) -> Array:
+def stratified_ids(classes: Encoded, n_folds: int, draws: _shuffling.Draws | None) -> Array:
     """StratifiedKFold's folds: each class, as it first appears, is dealt its share of each fold."""
     order = np.empty(len(classes.counts), np.int64)
     _rows.arrival_order(classes.codes, order)
     lengths = classes.counts[order]
     deck = new_ids(len(classes.codes), n_folds)
     _rows.spread(deck, n_folds, lengths)
-    if stream:
-        shuffle(deck, stream, lengths)
+    if draws:
+        shuffle(deck, draws, lengths)
     cursors = np.empty_like(order)
     cursors[order] = lengths.cumsum() - lengths
     ids = np.empty_like(deck)

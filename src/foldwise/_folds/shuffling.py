@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.seeds import Seed, as_stream
+from foldwise._inputs.seeds import Seed, as_draws
 from foldwise._kernels import _shuffling
 from foldwise._threads import for_chunks
 
@@ -28,7 +28,7 @@ def permutation(n: int, random_state: Seed = None) -> NDArray[np.int64]:
     >>> fw.permutation(5, random_state=0)
     array([2, 0, 1, 3, 4])
     """
-    return shuffled_indices(as_count(n, "n", 0), as_stream(random_state))
+    return shuffled_indices(as_count(n, "n", 0), as_draws(random_state))
 
 
 def as_count(value: Any, name: str, least: int) -> int:
@@ -47,18 +47,18 @@ def check_row_limit(n_rows: int) -> None:
         raise ValueError(f"At most {MAX_ROWS:,} rows can be split, got {n_rows:,}.")
 
 
-def shuffled_rows(n_rows: int, stream: _shuffling.Stream) -> Array:
+def shuffled_rows(n_rows: int, draws: _shuffling.Draws) -> Array:
     """A permutation as uint32, of which the caches hold twice as much as of int64."""
     check_row_limit(n_rows)
     rows = np.arange(n_rows, dtype=np.uint32)
-    shuffle(rows, stream)
+    shuffle(rows, draws)
     return rows
 
 
-def shuffled_indices(n_rows: int, stream: _shuffling.Stream) -> NDArray[np.int64]:
+def shuffled_indices(n_rows: int, draws: _shuffling.Draws) -> NDArray[np.int64]:
     if n_rows > GRAIN // 4:
-        return as_indices(shuffled_rows(n_rows, stream))
-    return stream.permutation(n_rows)
+        return as_indices(shuffled_rows(n_rows, draws))
+    return draws.permutation(n_rows)
 
 
 def as_indices(rows: Array) -> NDArray[np.int64]:
@@ -73,10 +73,10 @@ def copied(rows: Array, dtype: DTypeLike) -> Array:
     return out
 
 
-def shuffle(items: Array, stream: _shuffling.Stream, lengths: Array | None = None) -> None:
+def shuffle(items: Array, draws: _shuffling.Draws, lengths: Array | None = None) -> None:
     """Shuffle `items` in place or, given their `lengths`, each run of them in turn."""
     if len(items) < GRAIN * (2 if lengths is None else max(len(lengths), 2)):
-        stream.shuffle(items, lengths)
+        draws.shuffle(items, lengths)
         return
     runs = [items] if lengths is None else np.split(items, lengths.cumsum()[:-1])
     steps = [(run, low, high) for run in runs for low, high in _spans(1, len(run))]
@@ -89,7 +89,7 @@ def shuffle(items: Array, stream: _shuffling.Stream, lengths: Array | None = Non
             with drawing:
                 run, low, high = next(remaining)
                 targets = np.empty(high - low, np.uint32)
-                stream.draw(low, targets)
+                draws.draw(low, targets)
                 drawn.append((run, low, targets))
             with swapping:
                 _shuffling.swap(*drawn.popleft())
@@ -97,14 +97,14 @@ def shuffle(items: Array, stream: _shuffling.Stream, lengths: Array | None = Non
     for_chunks(take_step, len(steps), 1)
 
 
-def unshuffle(ids: Array, n_alike: int, stream: _shuffling.Stream) -> None:
+def unshuffle(ids: Array, n_alike: int, draws: _shuffling.Draws) -> None:
     """Turn ids by position in a permutation into ids by row, without building the permutation.
 
     The first `n_alike` ids are equal, so swaps among them are drawn but need not be undone.
     """
     targets = np.empty(len(ids), np.uint32)
     for low, high in _spans(1, len(ids), 16 * GRAIN):
-        stream.draw(low, targets[low:high])
+        draws.draw(low, targets[low:high])
     _shuffling.unswap(ids, n_alike, targets[n_alike:])
 
 

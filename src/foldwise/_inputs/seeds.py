@@ -22,11 +22,11 @@ def as_generator(random_state: Seed) -> "np.random.Generator":
     return np.random.default_rng(_source(random_state))
 
 
-def as_stream(random_state: "Seed | _shuffling.Stream") -> _shuffling.Stream:
+def as_draws(random_state: "Seed | _shuffling.Draws") -> _shuffling.Draws:
     """What the kernels shuffle with. An integer gives the draws of `RandomState(integer)`."""
-    if isinstance(random_state, _shuffling.Stream):
+    if isinstance(random_state, _shuffling.Draws):
         return random_state
-    return _shuffling.Stream(_source(random_state))
+    return _shuffling.Draws(_source(random_state))
 
 
 def _source(random_state: object) -> "int | np.random.BitGenerator":

@@ -18,7 +18,7 @@ from foldwise._folds.shuffling import as_indices, shuffled_indices, shuffled_row
 from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import is_array_like, is_sparse
 from foldwise._inputs.labels.strata import read_strata
-from foldwise._inputs.seeds import Seed, as_stream, is_seed
+from foldwise._inputs.seeds import Seed, as_draws, is_seed
 from foldwise.model_selection._customised import unless_customised
 from foldwise.model_selection._targets import (
     count_rows,
@@ -76,9 +76,9 @@ class GroupShuffleSplit(sk.GroupShuffleSplit):  # type: ignore[misc]
         if X is not None:  # scikit-learn does without it here.
             count_rows(X, y, groups)
         members = read_finite_groups(groups)
-        sizes, stream = _sizes(self, len(members.counts)), as_stream(self.random_state)
+        sizes, draws = _sizes(self, len(members.counts)), as_draws(self.random_state)
         for _ in range(self.n_splits):
-            yield grouped_holdout(members, *sizes, stream)
+            yield grouped_holdout(members, *sizes, draws)
 
 
 def train_test_split(
@@ -143,11 +143,11 @@ def train_test_split(
                 "one of stratify and shuffle."
             )
         return take_parts(arrays, [range(n_train), range(n_train, n_train + n_test)])
-    stream = as_stream(random_state)
+    draws = as_draws(random_state)
     if stratify is None:
-        return take_parts(arrays, cut(shuffled_rows(n_rows, stream), n_train, n_test))
+        return take_parts(arrays, cut(shuffled_rows(n_rows, draws), n_train, n_test))
     holdout = StratifiedHoldout(read_strata(stratify, "stratify"), n_train, n_test)
-    return take_parts(arrays, holdout.draw(stream))
+    return take_parts(arrays, holdout.draw(draws))
 
 
 train_test_split.__test__ = False  # type: ignore[attr-defined]  # Its name looks like a test's.
@@ -167,14 +167,14 @@ def _sizes(cv: Any, n_rows: int) -> tuple[int, int]:
 
 def _plain_splits(cv: Any, X: Any, y: Any, groups: Any) -> Iterator[Split]:
     n_rows = count_rows(X, y, groups)
-    (n_train, n_test), stream = _sizes(cv, n_rows), as_stream(cv.random_state)
+    (n_train, n_test), draws = _sizes(cv, n_rows), as_draws(cv.random_state)
     for _ in range(cv.n_splits):
-        yield cut(shuffled_indices(n_rows, stream), n_train, n_test)
+        yield cut(shuffled_indices(n_rows, draws), n_train, n_test)
 
 
 def _stratified_splits(cv: Any, X: Any, y: Any, groups: Any) -> Iterator[Split]:
     sizes = _sizes(cv, count_rows(X, y, groups))
-    holdout, stream = StratifiedHoldout(read_strata(y, "y"), *sizes), as_stream(cv.random_state)
+    holdout, draws = StratifiedHoldout(read_strata(y, "y"), *sizes), as_draws(cv.random_state)
     for _ in range(cv.n_splits):
-        train, test = holdout.draw(stream)
+        train, test = holdout.draw(draws)
         yield as_indices(train), as_indices(test)

@@ -15,7 +15,7 @@ from foldwise._folds.groups import balanced_ids, ids_by_row, least_deviation_ids
 from foldwise._folds.indices import Split, splits
 from foldwise._folds.rows import check_class_sizes, check_enough, plain_ids, stratified_ids
 from foldwise._inputs.labels.encoding import Encoded
-from foldwise._inputs.seeds import as_stream
+from foldwise._inputs.seeds import as_draws
 from foldwise._kernels import _shuffling
 from foldwise.model_selection._customised import unless_customised
 from foldwise.model_selection._targets import (
@@ -81,7 +81,7 @@ class GroupKFold(sk.GroupKFold):  # type: ignore[misc]
         members, n_folds = read_finite_groups(groups), self.n_splits
         check_enough(len(members.counts), "groups", n_folds, "n_splits")
         if self.shuffle:
-            fold_of_group = plain_ids(len(members.counts), n_folds, _stream(self))
+            fold_of_group = plain_ids(len(members.counts), n_folds, _draws(self))
             ids = ids_by_row(members, fold_of_group, n_folds)
         else:
             ids = balanced_ids(members, None, np.ones(n_folds), None)
@@ -101,7 +101,7 @@ class StratifiedGroupKFold(sk.StratifiedGroupKFold):  # type: ignore[misc]
         classes = _checked_classes(self, X, y, groups)
         members, n_folds = read_groups(groups, missing_kinds="biufmM"), self.n_splits
         check_enough(len(members.counts), "groups", n_folds, "n_splits")
-        yield from splits(least_deviation_ids(members, classes, n_folds, _stream(self)), n_folds)
+        yield from splits(least_deviation_ids(members, classes, n_folds, _draws(self)), n_folds)
 
 
 def _count_repeated_splits(self: Any, X: Any = None, y: Any = None, groups: Any = None) -> int:
@@ -143,15 +143,15 @@ class RepeatedStratifiedKFold(sk.RepeatedStratifiedKFold):  # type: ignore[misc]
 
 
 def _plain_splits(cv: Any, X: Any, y: Any, groups: Any, n_rounds: int = 1) -> Iterator[Split]:
-    n_rows, stream = _count_enough_rows(cv, X, y, groups), _stream(cv)
+    n_rows, draws = _count_enough_rows(cv, X, y, groups), _draws(cv)
     for _ in range(n_rounds):
-        yield from splits(plain_ids(n_rows, cv.n_splits, stream), cv.n_splits)
+        yield from splits(plain_ids(n_rows, cv.n_splits, draws), cv.n_splits)
 
 
 def _stratified_splits(cv: Any, X: Any, y: Any, groups: Any, n_rounds: int = 1) -> Iterator[Split]:
-    classes, stream = _checked_classes(cv, X, y, groups), _stream(cv)
+    classes, draws = _checked_classes(cv, X, y, groups), _draws(cv)
     for _ in range(n_rounds):
-        yield from splits(stratified_ids(classes, cv.n_splits, stream), cv.n_splits)
+        yield from splits(stratified_ids(classes, cv.n_splits, draws), cv.n_splits)
 
 
 _NATIVE_ROUNDS = {sk.KFold: _plain_splits, sk.StratifiedKFold: _stratified_splits}
@@ -172,8 +172,8 @@ def _one_round(repeated: Any, random_state: Any) -> Any:
     return repeated.cv(shuffle=True, random_state=random_state, **repeated.cvargs)
 
 
-def _stream(cv: Any) -> _shuffling.Stream | None:
-    return as_stream(cv.random_state) if cv.shuffle else None
+def _draws(cv: Any) -> _shuffling.Draws | None:
+    return as_draws(cv.random_state) if cv.shuffle else None
 
 
 def _count_enough_rows(cv: Any, X: Any, y: Any, groups: Any) -> int:
