@@ -162,7 +162,8 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
     cdef Py_ssize_t step = min(BLOCK, STEP_BYTES // max(pairs.truth.itemsize, pairs.pred.itemsize))
     cdef bint is_small_table = is_plain_table(pairs) and (width == 2 or totals.lanes != NULL)
     cdef bint keys_are_codes = (
-        pairs.truth.itemsize == 1 and pairs.pred.itemsize == 1 and pairs.truth.base == 0
+        pairs.truth.itemsize == 1 and pairs.pred.itemsize == 1
+        and pairs.truth.base == 0 and pairs.pred.base == 0
         and (width == 2 or BOOL not in (pairs.truth.kind, pairs.pred.kind))
     )
     for index in range((pairs.truth.size + step - 1) // step):
@@ -233,6 +234,7 @@ def add_pairs(
     cnp.ndarray groups,
     int64_t group_base,
     bint per_class,
+    int64_t pred_base=0,
 ):
     """Add each row to `counts`. False, with part of them added, if a key is out of range.
 
@@ -250,7 +252,7 @@ def add_pairs(
     if not 0 < totals.n_cells <= MAX_KEY or n > MAX_KEY:
         raise ValueError(f"the kernel takes at most {MAX_KEY} cells and rows")
     pairs.truth = column_of(truth, n, base, counts.shape[2])
-    pairs.pred = column_of(pred, n, base, counts.shape[2])
+    pairs.pred = column_of(pred, n, pred_base, counts.shape[2])
     pairs.groups.keys = NULL
     if groups is not None or counts.shape[0] != 1:
         pairs.groups = column_of(groups, n, group_base, counts.shape[0])
@@ -301,7 +303,7 @@ cdef inline bint is_short_vector(object labels) noexcept:
     )
 
 
-def at_once(truth, pred):
+def count_short_vectors(truth, pred):
     """The classes and table of two short vectors of small labels, or None for any other input.
 
     On a few hundred rows, each step that Python takes costs as much as counting them all.
@@ -335,3 +337,6 @@ def at_once(truth, pred):
     cdef cnp.ndarray table = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
     pick_cells(<int64_t*>counts, width, <int64_t*>classes.data, shape[0], <int64_t*>table.data)
     return classes, table
+
+
+at_once = count_short_vectors  # The earlier name, until its callers have moved.

@@ -1,4 +1,8 @@
-"""Counts and renumbers labels that are small integers."""
+"""Counts and renumbers the entries of a column of labels, which are small whole numbers.
+
+Both loops read a block of any numeric dtype as checked 32-bit codes (see codes.pxd), and then index
+an array by them. An entry outside that array raises IndexError.
+"""
 
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
@@ -45,23 +49,24 @@ cdef bint tally_codes(const Column* column, int64_t* counts) noexcept nogil:
     return True
 
 
-def tally(cnp.ndarray keys not None, int64_t base, cnp.ndarray counts not None):
-    """Add one to `counts[key - base]` for each key. False if a key is out of range."""
-    cdef Column column = column_of(keys, cnp.PyArray_SIZE(keys), base, cnp.PyArray_SIZE(counts))
+def tally(cnp.ndarray entries not None, int64_t base, cnp.ndarray counts not None):
+    """Add one to `counts[entry - base]` for each entry."""
+    cdef Column column = column_of(entries, entries.size, base, counts.size)
     cdef int64_t* totals = <int64_t*>writable(counts, INT64, column.width)
     cdef bint valid
     with nogil:
         valid = tally_codes(&column, totals)
-    return valid
+    if not valid:
+        raise IndexError("an entry lies outside the counts")
 
 
-cdef bint look_up(const Column* column, const int32_t* table, output* out) noexcept nogil:
+cdef bint look_up(const Column* column, const int32_t* lookup, output* out) noexcept nogil:
     cdef uint32_t codes[BLOCK]
     cdef Py_ssize_t start = 0, n, i
     cdef bint is_identity = column.width <= column.size
     if is_identity:
         for i in range(column.width):
-            is_identity &= table[i] == i
+            is_identity &= lookup[i] == i
     while start < column.size:
         n = block_size(column, start)
         if not read_codes(column, start, n, codes):
@@ -71,23 +76,26 @@ cdef bint look_up(const Column* column, const int32_t* table, output* out) noexc
                 out[start + i] = <output>codes[i]
         else:
             for i in range(n):
-                out[start + i] = <output>table[codes[i]]
+                out[start + i] = <output>lookup[codes[i]]
         start += n
     return True
 
 
-def recode(cnp.ndarray keys not None, int64_t base, cnp.ndarray table not None, cnp.ndarray out):
-    """Write `table[key - base]` to uint8 or int32 `out`. False if a key is out of range."""
-    cdef Column column = column_of(keys, cnp.PyArray_SIZE(keys), base, cnp.PyArray_SIZE(table))
-    cdef const int32_t* entries = <const int32_t*>readable(table, INT32, column.width)
+def recode(
+    cnp.ndarray entries not None, int64_t base, cnp.ndarray lookup not None, cnp.ndarray out
+):
+    """Write `lookup[entry - base]` to uint8 or int32 `out`."""
+    cdef Column column = column_of(entries, entries.size, base, lookup.size)
+    cdef const int32_t* targets = <const int32_t*>readable(lookup, INT32, column.width)
     cdef bint valid, narrow = out is not None and kind_of(out) == UINT8
     cdef void* codes = writable(out, UINT8 if narrow else INT32, column.size)
     with nogil:
         if narrow:
-            valid = look_up(&column, entries, <uint8_t*>codes)
+            valid = look_up(&column, targets, <uint8_t*>codes)
         else:
-            valid = look_up(&column, entries, <int32_t*>codes)
-    return valid
+            valid = look_up(&column, targets, <int32_t*>codes)
+    if not valid:
+        raise IndexError("an entry lies outside the lookup")
 
 
 def read_integers(list items not None):

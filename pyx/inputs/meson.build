@@ -5,4 +5,5 @@ kernels += {
   'inputs/_numbers': false,
   'inputs/_scan': true,
   'inputs/_texts': false,
+  'inputs/_winners': true,
 }

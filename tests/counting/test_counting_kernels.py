@@ -13,7 +13,6 @@ from foldwise._kernels import (
     _encoding,
     _formulas,
     _multilabel,
-    _prune,
     _scan,
 )
 
@@ -27,8 +26,11 @@ NUMBERS = st.sampled_from("i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()).flatmap(  # n
 def test_a_key_is_counted_only_if_it_is_in_range(keys, base, width):
     counts = np.zeros(width, np.int64)
     is_valid = all(key in range(base, base + width) for key in keys.tolist())
-    assert _encoding.tally(keys, base, counts) == is_valid
-    if is_valid:
+    if not is_valid:
+        with pytest.raises(IndexError, match="outside"):
+            _encoding.tally(keys, base, counts)
+    else:
+        _encoding.tally(keys, base, counts)
         assert counts.tolist() == np.bincount(keys.astype(int) - base, minlength=width).tolist()
 
 
@@ -71,7 +73,7 @@ def test_unreadable_arrays(keys):
     ):
         with pytest.raises((TypeError, ValueError), match="kernel"):
             call()
-    assert _counting.at_once(keys, KEYS) is None
+    assert _counting.count_short_vectors(keys, KEYS) is None
 
 
 def test_bad_shapes_and_indices():
@@ -80,8 +82,6 @@ def test_bad_shapes_and_indices():
         lambda: _counting.add_pairs(table, None, KEYS, KEYS[:3], 0, None, None, 0, False),
         lambda: _counting.add_pairs(table, None, KEYS, KEYS, 0, KEYS, None, 0, False),
         lambda: _counting.add_pairs(table[0], None, KEYS, KEYS, 0, None, None, 0, False),
-        lambda: _prune.pick(table, np.array([0]), np.array([4])),
-        lambda: _prune.pick(table, np.array([1]), np.array([0])),
         lambda: _multilabel.add_outcomes(lists, lists, None, table[0]),
         lambda: _multilabel.row_outcomes(lists, lists, 4),
         lambda: _formulas.outcomes_of(np.zeros((2, 3))),

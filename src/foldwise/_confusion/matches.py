@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import only_column
+from foldwise._inputs.containers import only_column
 from foldwise._inputs.labels.column import Labels
 from foldwise._kernels import _counting
 from foldwise._threads import reduce_chunks
+from foldwise._tuning.labels import MATCHING_GRAIN_BYTES, MATCHING_LEAST_ROWS
 
-_GRAIN_BYTES = 2**21
 _COMPARABLE_KINDS = {"UU", *(left + right for left in "biuf" for right in "biuf")}
 
 
@@ -21,7 +21,7 @@ def count_matches(y_true: Any, y_pred: Any) -> tuple[int, int] | None:
         type(truth) is type(pred) is np.ndarray
         and (kinds := truth.dtype.kind + pred.dtype.kind) in _COMPARABLE_KINDS
         and truth.shape == pred.shape == (truth.size,)
-        and truth.size
+        and truth.size >= (1 if kinds == "UU" else MATCHING_LEAST_ROWS)
     ):
         return None
 
@@ -33,5 +33,7 @@ def count_matches(y_true: Any, y_pred: Any) -> tuple[int, int] | None:
         )
         return np.nan if n_equal is None else n_equal
 
-    n_right = reduce_chunks(in_chunk, add, truth.size, 1 + _GRAIN_BYTES // (truth.itemsize + 1))
+    n_right = reduce_chunks(
+        in_chunk, add, truth.size, 1 + MATCHING_GRAIN_BYTES // (truth.itemsize + 1)
+    )
     return (n_right, truth.size - n_right) if isinstance(n_right, int) else None

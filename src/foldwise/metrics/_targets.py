@@ -8,15 +8,9 @@ import numpy as np
 from foldwise._confusion.counting import Outcomes, count_outcomes
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, check_same_length, is_sparse
-from foldwise._inputs.labels.column import (
-    Labels,
-    UnsupportedTarget,
-    check_words,
-    read_column,
-    unsupported,
-)
-from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.labels.indicators import Coded, as_coded
+from foldwise._inputs.labels.column import Labels, UnsupportedTarget, as_labels
+from foldwise._inputs.labels.encoding import classify
+from foldwise._inputs.labels.indicators import USUAL_BOUNDS, indicator_of, read_two_valued
 from foldwise._inputs.numeric.weights import as_weights
 from foldwise._kernels import _counting, _formulas
 
@@ -28,7 +22,7 @@ Columns = tuple[Labels, Labels, Array | None]
 def outcomes_or_indicators(
     y_true: Any, y_pred: Any, sample_weight: Any, by_equality: bool = False
 ) -> Outcomes | Indicators:
-    if sample_weight is None and (found := _counting.at_once(y_true, y_pred)):
+    if sample_weight is None and (found := _counting.count_short_vectors(y_true, y_pred)):
         outcomes = _formulas.outcomes_of(found[1])
         return Outcomes(found[0], outcomes, outcomes)
     with naming_mixed_kinds(y_true, y_pred):
@@ -55,8 +49,10 @@ def read_targets(
 ) -> Columns | Indicators:
     """With `by_equality`, only right and wrong matter, so no value need mean present."""
     truth, pred = _read(y_true, "y_true"), _read(y_pred, "y_pred")
-    n_rows = truth.shape[0]
-    if pred.shape[0] != n_rows or (sample_weight is not None and _differs(sample_weight, n_rows)):
+    n_rows = _row_count(truth)
+    if _row_count(pred) != n_rows or (
+        sample_weight is not None and _differs(sample_weight, n_rows)
+    ):
         check_same_length(y_true=y_true, y_pred=y_pred, sample_weight=sample_weight)
     if not n_rows:
         raise ValueError(
@@ -67,17 +63,18 @@ def read_targets(
     if isinstance(truth, Labels) and isinstance(pred, Labels):
         return truth, pred, weights
     if isinstance(truth, Labels) or isinstance(pred, Labels):
-        raise unsupported(MULTILABEL, "only one of y_true and y_pred is a matrix.")
-    if truth.shape != pred.shape:
+        raise UnsupportedTarget(MULTILABEL, "only one of y_true and y_pred is a matrix.")
+    (true_matrix, true_bounds), (pred_matrix, pred_bounds) = truth, pred
+    if true_matrix.shape != pred_matrix.shape:
         raise ValueError(
             "Multi-label binary indicator input with different numbers of labels: y_true has "
-            f"{truth.shape[1]} and y_pred has {pred.shape[1]}."
+            f"{true_matrix.shape[1]} and y_pred has {pred_matrix.shape[1]}."
         )
-    if by_equality and not (truth.is_usual() and pred.is_usual()):
-        differs = truth.matrix != pred.matrix
+    if by_equality and not (true_bounds in USUAL_BOUNDS and pred_bounds in USUAL_BOUNDS):
+        differs = true_matrix != pred_matrix
         differs = differs if is_sparse(differs) else np.asarray(differs)
         return Indicators(differs > differs, differs, weights)
-    return Indicators(truth.indicator(), pred.indicator(), weights)
+    return Indicators(indicator_of(*truth, "y_true"), indicator_of(*pred, "y_pred"), weights)
 
 
 class naming_mixed_kinds:
@@ -94,27 +91,30 @@ class naming_mixed_kinds:
             kinds = _kind(self._y_true, "y_true"), _kind(self._y_pred, "y_pred")
             if kinds[0] != kinds[1]:
                 mix = f"Classification metrics can't handle a mix of {' and '.join(kinds)} targets"
-                raise ValueError(f"{mix}: {str(error).partition(': ')[2]}") from None
+                raise ValueError(f"{mix}: {error.detail}") from None
+
+
+def _row_count(target: Labels | tuple[Any, Any]) -> int:
+    return (target if isinstance(target, Labels) else target[0]).shape[0]
 
 
 def _differs(sample_weight: Any, n_rows: int) -> bool:
     return getattr(sample_weight, "shape", None) != (n_rows,)
 
 
-def _read(obj: Any, name: str) -> Labels | Coded:
+def _read(obj: Any, name: str) -> Labels | tuple[Any, tuple[int, int]]:
+    """A column of labels, or a matrix and its two values."""
     if is_sparse(obj):
         if obj.ndim == 1 or obj.shape[1] == 1:
             raise TypeError(
                 f"Sparse input is only supported when targets are of multilabel type, but {name} "
                 f"has shape {obj.shape}."
             )
-        return as_coded(obj, name)
-    column = read_column(obj, name, any_shape=True)
-    if column.words is not None:
-        check_words(column)
+        return read_two_valued(obj, name)
+    column = as_labels(obj, name, any_shape=True)
     if len(column.shape) == 1 or (len(column.shape) == 2 and prod(column.shape[1:]) == 1):
         return column
-    return as_coded(column.values(), name)
+    return read_two_valued(column.values(), name)
 
 
 def _kind(obj: Any, name: str) -> str:
@@ -122,10 +122,12 @@ def _kind(obj: Any, name: str) -> str:
         target = _read(obj, name)
         if not isinstance(target, Labels):
             return MULTILABEL
-        return "binary" if len(encode(target, name).classes) <= 2 else "multiclass"
+        return "binary" if not target.size or len(classify(target).classes) <= 2 else "multiclass"
     except UnsupportedTarget as error:
         return error.kind
 
 
 def _one_label_a_row() -> ValueError:
-    return unsupported(MULTILABEL, "this metric needs one label for each row of y_true and y_pred.")
+    return UnsupportedTarget(
+        MULTILABEL, "this metric needs one label for each row of y_true and y_pred."
+    )

@@ -1,4 +1,4 @@
-"""Short vectors of classes: joining them, and finding one in another."""
+"""Short vectors of classes: sorting and joining them, and finding one in another."""
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, exact_array, is_instance
+from foldwise._inputs.arrays import Array, exact_array, is_missing
 from foldwise._inputs.labels.column import as_labels
 
 _FEW_CLASSES = 100  # Python finds a label among so few sooner than NumPy starts.
@@ -43,6 +43,54 @@ def joined(vectors: Sequence[Array], names: str) -> Array:
             if (vector.astype(together.dtype).astype(vector.dtype) != vector).any():
                 raise ValueError(f"A label in {names} is out of range for {together.dtype}.")
     return together
+
+
+def sort_classes(labels: Array, names: str) -> tuple[Array, Array]:
+    """The distinct labels in order, and each given label's position among them."""
+    try:
+        order = labels.argsort(kind="stable" if labels.dtype.kind in "OU" else None)
+        ordered = labels[order]
+        is_new = np.zeros(len(ordered), bool)
+        is_new[1:] = ordered[1:] != ordered[:-1]
+        if labels.dtype.kind == "O":
+            _check_total_order(ordered, is_new, names)
+    except TypeError as error:
+        kinds = sorted({type(label).__name__ for label in labels})
+        mix = f"Mix of label input types ({' and '.join(kinds)})"
+        cause = mix if len(kinds) > 1 else f"Labels of type {kinds[0]} cannot be sorted"
+        raise ValueError(f"{cause} in {names}.") from error
+    positions = np.empty(len(ordered), np.int32)
+    positions[order] = np.add.accumulate(is_new.astype(np.int32), 0, np.int32)
+    is_new[:1] = True
+    return ordered[is_new], positions
+
+
+def _check_total_order(ordered: Array, is_new: Array, names: str) -> None:
+    """Sorting brings equal labels together only if each new label is greater than the last.
+
+    Sets compare by inclusion, for one, so Python sorts them without an error and without an order.
+    """
+    for label in ordered:
+        if isinstance(label, tuple | frozenset) and _holds_nan(label):
+            raise ValueError(
+                f"The label {label!r} in {names} holds NaN or another missing value, which equals "
+                "nothing. Fill it in, or leave out such rows."
+            )
+    with np.errstate(invalid="ignore"):  # Comparing a NaN inside an object sets the flag.
+        (unordered,) = (is_new[1:] & ~(ordered[:-1] < ordered[1:])).nonzero()
+    if len(unordered):
+        left, right = ordered[unordered[0] : unordered[0] + 2]
+        raise ValueError(
+            f"The labels in {names} cannot be sorted: {left!r} and {right!r} differ, yet neither "
+            "comes first. Turn them into text or sorted tuples. If each is a set of labels, pass "
+            "an indicator matrix instead."
+        )
+
+
+def _holds_nan(label: Any) -> bool:
+    if isinstance(label, tuple | frozenset):
+        return any(map(_holds_nan, label))
+    return label is not None and is_missing(label)
 
 
 def positions_in(classes: Array, wanted: Array, names: str) -> Array:
@@ -86,7 +134,7 @@ def _with_one_kind_of_time(vectors: Sequence[Array]) -> Sequence[Array]:
 
 def _as_time(label: Any) -> Any:
     """A date or duration as NumPy's, in UTC if it has a time zone. Anything else is unchanged."""
-    if is_instance(label, "pandas", "Timestamp", "Timedelta"):
+    if isinstance(label, date | timedelta) and hasattr(label, "to_numpy"):  # It has nanoseconds.
         return label.to_numpy()
     if isinstance(label, datetime) and label.tzinfo:
         label = label.astimezone(UTC).replace(tzinfo=None)

@@ -1,5 +1,7 @@
 """A column of labels in any container, read block by block as numbers."""
 
+from collections.abc import Callable
+from functools import cached_property
 from math import prod
 from numbers import Number
 from typing import Any
@@ -14,112 +16,218 @@ from foldwise._inputs.arrays import (
     flat_rows,
     is_missing,
     missing_value,
-    only_column,
 )
+from foldwise._inputs.containers import only_column
 from foldwise._inputs.labels import dictionaries
+from foldwise._inputs.labels.codes import code_dtype
 from foldwise._kernels import _scan
-from foldwise._threads import reduce_chunks
-
-GRAIN = 400_000
+from foldwise._threads import for_chunks, reduce_chunks
+from foldwise._tuning.labels import LABEL_GRAIN
 
 _NOT_A_TIME = np.iinfo(np.int64).min
+
+# Writes the entries of the rows from `start` to `stop` into the array that it is given.
+Fill = Callable[[int, int, Array], None]
 
 
 class UnsupportedTarget(ValueError):
     """The input is a target of another `kind`, by scikit-learn's name for it, than labels."""
 
-    kind = "unknown"
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(kind, detail)
+        self.kind, self.detail = kind, detail
 
-
-def unsupported(kind: str, detail: str) -> UnsupportedTarget:
-    error = UnsupportedTarget(f"{kind} is not supported: {detail}")
-    error.kind = kind
-    return error
+    def __str__(self) -> str:
+        return f"{self.kind} is not supported: {self.detail}"
 
 
 class Labels:
-    """Numbers and dates are their own `keys`. Other labels have keys that index `words`.
+    """A column of labels of any shape, whose rows are numbered in C order.
 
-    Words come in any order, and some may be unused. Numbers are not checked until they are read.
+    Without a `dictionary`, the entries are the labels: numbers or dates, which are not checked
+    until they are read. With one, a row's label is `dictionary[entry - base]`. A dictionary may
+    come in any order and hold unused values, until `encoding` replaces it by the sorted classes.
     """
 
-    __slots__ = ("keys", "name", "shape", "size", "words")
+    base = 0
+    grain = LABEL_GRAIN  # The fewest rows that repay a thread.
+    is_exact = False  # Whether each value of the dictionary is a class, so that none is spare.
+    counts: Array  # The rows of each class. Only `encode` provides them.
+    _fill: Fill | None = None
+    _bounds: tuple[int, int] | None = None
 
-    grain = GRAIN
+    def __init__(self, name: str, entries: Array, dictionary: Array | None = None) -> None:
+        self.name, self.dictionary = name, dictionary
+        self.shape: tuple[int, ...] = entries.shape
+        self.size: int = entries.size
+        is_viewable = entries.ndim != 1 and entries.flags.c_contiguous
+        self.entries = entries.reshape(-1) if is_viewable else entries
 
-    def __init__(self, name: str, keys: Array, words: Array | None = None) -> None:
-        self.name, self.words = name, words
-        self.shape: tuple[int, ...] = keys.shape
-        self.size: int = keys.size
-        self.keys = keys.reshape(-1) if keys.ndim != 1 and keys.flags.c_contiguous else keys
+    @classmethod
+    def computed(
+        cls, name: str, shape: tuple[int, ...], dictionary: Array, fill: Fill, grain: int
+    ) -> "Labels":
+        """A column whose entries are worked out block by block, and stored only on request."""
+        labels = cls.__new__(cls)
+        labels.name, labels.dictionary, labels._fill, labels.grain = name, dictionary, fill, grain
+        labels.shape, labels.size = shape, prod(shape)
+        return labels
 
-    def block(self, start: int, stop: int) -> Array:
-        """The keys of these rows, in a form that the kernels read."""
-        return _readable(flat_rows(self.keys, start, stop, self.keys.ndim))
+    @classmethod
+    def encoded(cls, name: str, classes: Array, codes: Array, counts: Array) -> "Labels":
+        """A column as `encode` returns it."""
+        labels = cls(name, codes, classes)
+        labels.counts, labels.is_exact = counts, True
+        return labels
 
-    def sample(self, n_rows: int) -> Array:
-        """About `n_rows` evenly spread keys. The last is among them, as labels may be sorted."""
-        step = self.size // n_rows | 1
-        rows = self.keys if self.keys.ndim == 1 else self.keys.flat
-        return _readable(rows[::-step])
+    @cached_property
+    def entries(self) -> Array:
+        """Every row's entry. This runs only for a computed column, since `__init__` sets them."""
+        return self.store()
 
-    def excusing(self, is_ignored: Array) -> "Labels":
-        """These labels with a harmless one in each ignored row. Some row must not be ignored."""
-        keys = self.keys.flatten()
-        keys[is_ignored] = keys[is_ignored.argmin()]
-        return Labels(self.name, keys.reshape(self.shape), self.words)
+    def store(self) -> Array:
+        """Work out all the entries of a computed column, on threads, and keep them."""
+        if fill := self._fill:
+            entries = np.empty(self.size, code_dtype(len(self.classes)))
+            if self.size:
+                for_chunks(lambda a, b: fill(a, b, entries[a:b]), self.size, self.grain)
+            self.entries, self._fill, self.grain = entries, None, LABEL_GRAIN
+        return self.entries
+
+    @property
+    def is_computed(self) -> bool:
+        return self._fill is not None
+
+    @property
+    def classes(self) -> Array:
+        """The dictionary of a column that `encoding` has numbered."""
+        assert self.dictionary is not None
+        return self.dictionary
+
+    @property
+    def codes(self) -> Array:
+        """Each row's position in the dictionary, as a vector."""
+        entries = self.entries
+        if self.base or entries.dtype.kind not in "iu":
+            entries = (entries.astype(np.int64) - self.base).astype(code_dtype(len(self.classes)))
+        return entries if entries.ndim == 1 else entries.reshape(-1)
 
     def values(self) -> Array:
         """The labels themselves, in their own shape."""
-        return (self.keys if self.words is None else self.words[self.keys]).reshape(self.shape)
+        labels = self.entries if self.dictionary is None else self.dictionary[self.codes]
+        return labels.reshape(self.shape)
+
+    def block(self, start: int, stop: int) -> Array:
+        """The entries of these rows, in a form that the kernels read."""
+        if (fill := self._fill) is None:
+            return _readable(flat_rows(self.entries, start, stop, self.entries.ndim))
+        entries = np.empty(stop - start, code_dtype(len(self.classes)))
+        fill(start, stop, entries)
+        return entries
+
+    def sample(self, n_rows: int) -> Array:
+        """About `n_rows` evenly spread entries. The last is among them, as labels may be sorted."""
+        step = self.size // n_rows | 1
+        rows = self.entries if self.entries.ndim == 1 else self.entries.flat
+        return _readable(rows[::-step])
+
+    def rows_of(self, code: int) -> Array:
+        """A vector that says whether each row belongs to the class with this code."""
+        mask = np.empty(self.size, bool)
+
+        def compare(start: int, stop: int) -> None:
+            entries = self.block(start, stop)
+            np.equal(entries, entries.dtype.type(self.base + code), out=mask[start:stop])
+
+        for_chunks(compare, self.size, self.grain)
+        return mask
+
+    def with_dictionary(self, dictionary: Array, base: int) -> "Labels":
+        """The same entries, read as positions in `dictionary` that count from `base`."""
+        labels = Labels.__new__(Labels)
+        vars(labels).update(vars(self), dictionary=dictionary, base=base, is_exact=False)
+        return labels
+
+    def with_rows_replaced(self, is_ignored: Array) -> "Labels":
+        """These labels with another row's in each ignored row. Some row must not be ignored."""
+        entries = (self.entries if self.dictionary is None else self.codes).flatten()
+        entries[is_ignored] = entries[is_ignored.argmin()]
+        return Labels(self.name, entries.reshape(self.shape), self.dictionary)
+
+    def spread(self, shape: tuple[int, ...]) -> "Labels":
+        """An encoded column's labels, each repeated over one item of the first axis of `shape`."""
+        codes, length = self.codes, prod(shape[1:])
+
+        def fill(start: int, stop: int, out: Array) -> None:
+            # The block holds the end of one item, some whole items, and the start of another.
+            first, last = -(-start // length), stop // length
+            head, tail = first * length - start, max(last * length - start, 0)
+            out[tail:] = codes[(stop - 1) // length]
+            out[:head] = codes[start // length]
+            out[head:tail].reshape(-1, length)[:] = codes[first:last, np.newaxis]
+
+        labels = Labels.computed(self.name, shape, self.classes, fill, self.grain)
+        labels.is_exact = self.is_exact and length > 0
+        return labels
 
     def bounds(self) -> tuple[int, int]:
-        """The lowest and highest key. Raises ValueError unless every key is a whole number."""
-        return reduce_chunks(self._chunk_bounds, _widest, self.size, GRAIN)
+        """The lowest and highest entry. Raises ValueError unless every entry is a whole number."""
+        if self._bounds is None:
+            self._bounds = reduce_chunks(self._chunk_bounds, _widest, self.size, self.grain)
+        return self._bounds
 
     def _chunk_bounds(self, start: int, stop: int) -> tuple[int, int]:
-        keys = self.block(start, stop)
-        low, high, bad_row = _scan.bounds(keys)
-        if low == _NOT_A_TIME and self.keys.dtype.kind in "mM":
-            bad_row = int(keys.argmin())
+        entries = self.block(start, stop)
+        low, high, bad_row = _scan.bounds(entries)
+        if low == _NOT_A_TIME and self.entries.dtype.kind in "mM":
+            bad_row = int(entries.argmin())
         if bad_row >= 0:
-            raise self.refusal(self.keys.flat[start + bad_row], start + bad_row)
+            raise self._refusal(self.entries.flat[start + bad_row], start + bad_row)
         return low, high
 
-    def refusal(self, label: Any, index: int) -> ValueError:
+    def refuse_values(self, is_bad: Array) -> None:
+        """Raise for the first row that uses a marked value of the dictionary, if any does."""
+        if is_bad.any() and len(rows := np.flatnonzero(is_bad[self.codes])):
+            raise self._refusal(self.classes[self.codes[rows[0]]], int(rows[0]))
+
+    def _refusal(self, label: Any, index: int) -> ValueError:
         """The error for a label that is missing, infinite or fractional."""
         where = at(index, self.shape)
         if is_missing(label):
             return missing_value(self.name, index, self.shape)
         if label in (np.inf, -np.inf):
             return ValueError(f"Input {self.name} contains infinity or a value too large {where}.")
-        return unsupported(
+        return UnsupportedTarget(
             "continuous" if prod(self.shape[1:]) == 1 else "continuous-multioutput",
             f"{self.name} holds {label} {where}, and a numeric label is a whole number of at "
             "most 64 bits. Were scores passed as labels?",
         )
 
-    def refuse_words(self, is_bad: Array) -> None:
-        """Raise for the first row that uses one of the marked words, if any does."""
-        assert self.words is not None
-        if is_bad.any() and len(rows := np.flatnonzero(is_bad[self.keys])):
-            raise self.refusal(self.words[self.keys.flat[rows[0]]], int(rows[0]))
+    # The earlier names, until their callers have moved.
+    keys = property(lambda self: self.entries)
+    words = property(lambda self: self.dictionary)
+    excusing = with_rows_replaced
+
+    def __iter__(self) -> Any:
+        return iter((self.classes, self.codes, self.counts))
+
+    def _replace(self, classes: Array) -> "Labels":
+        return Labels.encoded(self.name, classes, self.codes, self.counts)
 
 
 def as_labels(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
     """Class labels: a vector or an (n, 1) column unless `any_shape`."""
     labels = read_column(obj, name, any_shape=any_shape)
-    if labels.words is not None:
-        check_words(labels)
+    check_dictionary(labels)
     return labels
 
 
 def read_column(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
-    """As `as_labels`, but the words may be anything that can be told apart."""
-    if type(obj := only_column(obj)) is np.ndarray:
+    """As `as_labels`, but the dictionary may hold anything that can be told apart."""
+    if type(obj) is np.ndarray or type(obj := only_column(obj, name)) is np.ndarray:
         array = obj
-    elif encoded := dictionaries.from_dictionary(obj):
-        return Labels(name, encoded[1], encoded[0])
+    elif found := dictionaries.from_dictionary(obj):
+        return Labels(name, found[1], found[0])
     else:
         array = as_array_with_gaps(obj, name)
     if array.ndim != 1:
@@ -129,50 +237,48 @@ def read_column(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
     if kind in "biufmM":
         return Labels(name, array)
     if kind in "US":
-        distinct, keys = dictionaries.from_fixed_width(array.reshape(-1))
+        dictionary, entries = dictionaries.from_fixed_width(array.reshape(-1))
     elif kind in "OT":
         items, is_list = array.reshape(-1).astype(object, copy=False), isinstance(obj, list | tuple)
-        distinct, keys = dictionaries.from_objects(items, name, spell_out_mixed=is_list)
+        dictionary, entries = dictionaries.from_objects(items, name, spell_out_mixed=is_list)
     elif array.dtype.names and not array.dtype.hasobject:
-        distinct, keys = np.unique(array, return_inverse=True)
+        dictionary, entries = np.unique(array, return_inverse=True)
     else:
         raise _wrong_dtype(name, array.dtype)
-    return Labels(name, keys.reshape(array.shape), distinct)
+    return Labels(name, entries.reshape(array.shape), dictionary)
 
 
-def check_words(labels: Labels, *, allow_missing: bool = False) -> None:
-    """Refuse words that are not class labels: bytes, fractions and missing values."""
-    distinct = labels.words
-    assert distinct is not None
-    kind = distinct.dtype.kind
-    if kind in "Ubiu" or not labels.size:
+def check_dictionary(labels: Labels, *, allow_missing: bool = False) -> None:
+    """Refuse rows whose value in the dictionary is no class label: bytes, a fraction or a gap."""
+    dictionary = labels.dictionary
+    if dictionary is None or (kind := dictionary.dtype.kind) in "Ubiu" or not labels.size:
         return
-    if kind == "S" or (kind == "O" and _uses_bytes(labels, distinct)):
+    if kind == "S" or (kind == "O" and _uses_bytes(labels)):
         raise TypeError(
             f"Support for labels represented as bytes is not supported. Decode {labels.name}."
         )
     if kind == "c":
-        raise _wrong_dtype(labels.name, distinct.dtype)
-    missing = missing_words(distinct)
-    fractional = np.array([_is_fractional(word) for word in distinct], bool)
-    labels.refuse_words(fractional & ~missing if allow_missing else fractional | missing)
+        raise _wrong_dtype(labels.name, dictionary.dtype)
+    missing = are_missing(dictionary)
+    fractional = np.array([_is_fractional(value) for value in dictionary], bool)
+    labels.refuse_values(fractional & ~missing if allow_missing else fractional | missing)
 
 
-def missing_words(distinct: Array) -> Array:
-    if distinct.dtype.kind == "O":
-        return np.array([is_missing(word) for word in distinct], bool)
-    return np.asarray(distinct != distinct)
+def are_missing(dictionary: Array) -> Array:
+    if dictionary.dtype.kind == "O":
+        return np.array([is_missing(value) for value in dictionary], bool)
+    return np.asarray(dictionary != dictionary)
 
 
-def _uses_bytes(labels: Labels, distinct: Array) -> bool:
-    is_bytes = np.array([isinstance(word, bytes) for word in distinct])
-    return bool(is_bytes.any() and is_bytes[labels.keys].any())
+def _uses_bytes(labels: Labels) -> bool:
+    is_bytes = np.array([isinstance(value, bytes) for value in labels.classes])
+    return bool(is_bytes.any() and is_bytes[labels.codes].any())
 
 
-def _is_fractional(word: Any) -> bool:
-    if isinstance(word, float | np.floating):
-        return not (-(2.0**63) <= word < 2.0**63 and word % 1 == 0)
-    return isinstance(word, Number) and not isinstance(word, np.timedelta64) and word % 1 != 0  # type: ignore[operator]
+def _is_fractional(value: Any) -> bool:
+    if isinstance(value, float | np.floating):
+        return not (-(2.0**63) <= value < 2.0**63 and value % 1 == 0)
+    return isinstance(value, Number) and not isinstance(value, np.timedelta64) and value % 1 != 0  # type: ignore[operator]
 
 
 def _checked_shape(array: Array, obj: Any, name: str, any_shape: bool) -> Array:
@@ -192,18 +298,22 @@ def _wrong_dtype(name: str, dtype: np.dtype[Any]) -> ValueError:
     return ValueError(f"{cause}: {name} has dtype {dtype}.")
 
 
-def _readable(keys: Array) -> Array:
-    code = keys.dtype.char
+def _readable(entries: Array) -> Array:
+    code = entries.dtype.char
     if code in "mM":
-        return clean(keys).view(np.int64)
+        return clean(entries).view(np.int64)
     if code == "e":
-        return clean(keys, np.float32)
+        return clean(entries, np.float32)
     if code == "g":  # Through float64, large labels would merge and tiny fractions vanish.
         with np.errstate(invalid="ignore"):
-            whole = keys.astype(np.int64)
-        return whole if (whole == keys).all() else np.where(whole == keys, 0, np.nan)
-    return clean(keys)
+            whole = entries.astype(np.int64)
+        return whole if (whole == entries).all() else np.where(whole == entries, 0, np.nan)
+    return clean(entries)
 
 
 def _widest(left: tuple[int, int], right: tuple[int, int]) -> tuple[int, int]:
     return min(left[0], right[0]), max(left[1], right[1])
+
+
+# The earlier names, until their callers have moved.
+GRAIN, check_words, unsupported = LABEL_GRAIN, check_dictionary, UnsupportedTarget

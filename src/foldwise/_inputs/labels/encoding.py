@@ -1,128 +1,353 @@
-"""One column of labels or groups as its sorted classes and a code for each row."""
+"""Finds the classes of columns of labels, and numbers their rows by them.
 
+`_number` holds the one table that decides how. Its result is `Labels` again, whose dictionary is
+the sorted classes and whose codes are worked out block by block, so that counting stores none.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from operator import iadd
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, clean
+from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array, clean
 from foldwise._inputs.labels import dictionaries
-from foldwise._inputs.labels.column import GRAIN, Labels, check_words, missing_words, read_column
-from foldwise._kernels import _encoding
+from foldwise._inputs.labels.classes import check_comparable, joined, positions_in, sort_classes
+from foldwise._inputs.labels.codes import code_dtype
+from foldwise._inputs.labels.column import Labels, are_missing, check_dictionary, read_column
+from foldwise._inputs.labels.limits import check_class_limit
+from foldwise._kernels import _dictionaries, _encoding, _scan
 from foldwise._threads import for_chunks, reduce_chunks
+from foldwise._tuning import labels as tuning
 
-# The kernels index a table by key only within this distance of zero.
-MAX_KEY = 2**30
+T = TypeVar("T")
 
-
-class Encoded(NamedTuple):
-    classes: Array
-    codes: Array  # uint8 up to 256 classes, then int32.
-    counts: Array
+_MAX_ENTRY = 2**30  # The kernels index an array by entry only within this distance of zero.
+_NO_LIMIT = 2**31
+_LARGEST_FLOAT16 = 65504
 
 
-def encode(obj: Any, name: str, *, strict: bool = True, missing_is_label: bool = False) -> Encoded:
-    """Number the rows of `obj` by the rank of their label.
+class Needs(NamedTuple):
+    """What a caller asks of a numbering."""
+
+    spare: int = 0  # Up to this many classes, some of them need not occur.
+    limit: int = _NO_LIMIT  # More classes than this raise TooManyClasses.
+    guess: bool = False  # The classes may come from a sample, and so may miss a row's label.
+    stored: bool = False  # The caller stores every code, and wants the rows of each class.
+    missing_is_label: bool = False
+
+
+class UnknownEntry(ValueError):
+    """A kernel met an entry that stands for none of the classes."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} has a code with no category, or changed while it was read."
+
+
+def encode(obj: Any, name: str, *, strict: bool = True, missing_is_label: bool = False) -> Labels:
+    """The labels of `obj` with their sorted `classes`, stored `codes` and `counts`.
 
     Without `strict`, fractions and bytes are labels too, as they are for groups. With
     `missing_is_label`, all missing values together are the last class.
     """
     labels = obj if isinstance(obj, Labels) else read_column(obj, name)
     if not labels.size:
-        nothing = labels.keys if labels.words is None else labels.words
-        return Encoded(nothing[:0], np.empty(0, np.uint8), np.empty(0, np.int64))
-    if labels.words is None:
+        nothing = labels.entries if labels.dictionary is None else labels.dictionary
+        return Labels.encoded(name, nothing.ravel()[:0], np.empty(0, np.uint8), np.empty(0, int))
+    if labels.dictionary is None and (missing_is_label or not strict):
         try:
-            low, high = labels.bounds()
+            labels.bounds()
         except ValueError:
-            if strict and not missing_is_label:
-                raise
-        else:
-            if high - low < 2 * labels.size + 1024 and low >= -MAX_KEY and high < MAX_KEY:
-                return _encode_range(labels, low, high)
-        labels = _as_words(labels)
-    return _encode_words(labels, strict, missing_is_label)
+            labels = _hashed(labels)
+    if strict:
+        check_dictionary(labels, allow_missing=missing_is_label)
+    (found,) = _number([labels], Needs(stored=True, missing_is_label=missing_is_label))
+    return Labels.encoded(name, found.classes, found.store().reshape(found.shape), found.counts)
+
+
+def classify(labels: Labels) -> Labels:
+    """A non-empty column with the sorted classes that occur, but without stored codes."""
+    check_dictionary(labels)
+    return _number([labels], Needs())[0]
+
+
+def with_guessed_classes(work: Callable[[Callable[..., list[Labels]]], T]) -> T:
+    """Call `work(number)`, where `number(columns, spare, limit)` gives columns shared classes.
+
+    Searching for the classes would cost as much as counting them. So they are first guessed from a
+    sample, the kernels check every row, and only a wrong guess pays for a search and a second call.
+    """
+    try:
+        return work(lambda columns, spare, limit: _number(columns, Needs(spare, limit, True)))
+    except UnknownEntry:
+        return work(lambda columns, spare, limit: _number(columns, Needs(spare, limit)))
+
+
+def _number(columns: Sequence[Labels], needs: Needs) -> list[Labels]:
+    """One or two non-empty columns, with the same sorted classes as their dictionary.
+
+    The first row that applies decides.
+
+    | The labels                            | Their classes        | A row's code         |
+    |---------------------------------------|----------------------|----------------------|
+    | have a dictionary, or unlike units    | sorted dictionaries  | looked up            |
+    | may be guessed, and a sample suffices | the sample's         | as in the rows below |
+    | are numbers in a narrow range         | the whole range      | label minus lowest   |
+    | are few numbers, far apart            | found by hashing     | hashed again         |
+    | are numbers in a range to tally       | found by the tally   | looked up            |
+    | are many numbers, far apart           | hashed, then as in the first row            |
+    """
+    if not _are_like_numbers(columns[0], columns[-1]):
+        return _by_dictionary(columns, needs)
+    if needs.guess and needs.spare and (guessed := _by_sample(columns, needs.spare)):
+        return guessed
+    (low, high), (other_low, other_high) = columns[0].bounds(), columns[-1].bounds()
+    low, high = min(low, other_low), max(high, other_high)
+    width = _width(low, high)
+    tallied = tuning.TALLY_CELLS_PER_ROW * columns[0].size + tuning.TALLY_FREE_CELLS
+    if not needs.stored and width <= min(max(needs.spare, 2), needs.limit):
+        return _by_range(columns, low, high, is_exact=width <= 2)
+    is_wide = width > min(tallied, tuning.TALLY_CACHED_CELLS)
+    if not needs.stored and is_wide and (few := _by_search(columns, low, high, needs.limit)):
+        return few
+    if width <= min(tallied, _MAX_ENTRY):
+        return _by_tally(columns, low, width, needs)
+    return _by_dictionary([_hashed(column) for column in columns], needs)
+
+
+def _are_like_numbers(first: Labels, last: Labels) -> bool:
+    """Whether the entries are the labels, and equal entries mean equal labels."""
+    if first.dictionary is not None or last.dictionary is not None:
+        return False
+    left, right = first.entries.dtype, last.entries.dtype
+    return (left.kind not in "mM" and right.kind not in "mM") or left.str[1:] == right.str[1:]
+
+
+def _width(low: int, high: int) -> int:
+    """The size of a range, or more than any limit if the kernels cannot index by its values."""
+    return high - low + 1 if low >= -_MAX_ENTRY and high < _MAX_ENTRY else 2**64
+
+
+def _by_sample(columns: Sequence[Labels], spare: int) -> list[Labels] | None:
+    is_whole = columns[0].size <= tuning.GUESS_ALL_ROWS
+    samples = [c.block(0, c.size) if is_whole else c.sample(tuning.GUESS_ROWS) for c in columns]
+    lows, highs, bad_rows = zip(*map(_scan.bounds, samples), strict=True)
+    low, high = min(lows), max(highs)
+    if max(bad_rows) >= 0:
+        return None
+    is_exact = high - low <= 1
+    if not (is_whole or is_exact):  # The sample has probably missed the ends of the range.
+        slack = 1 + (high - low) // 50
+        low, high = (low - slack if low < 0 else max(low - slack, 0)), high + slack
+    if _width(low, high) <= spare:
+        return _by_range(columns, low, high, is_exact)
+    if all(column.entries.dtype.kind == "i" for column in columns):
+        known = _union(samples)
+        if len(known) <= min(spare, tuning.GUESS_ROWS // 4):
+            return _by_hashing(columns, known.astype(np.int64))
+    return None
+
+
+def _by_range(columns: Sequence[Labels], low: int, high: int, is_exact: bool) -> list[Labels]:
+    classes = _as_classes(np.arange(low, high + 1), columns)
+    return _marked([column.with_dictionary(classes, low) for column in columns], is_exact)
+
+
+def _by_tally(columns: Sequence[Labels], low: int, width: int, needs: Needs) -> list[Labels]:
+    counts = reduce(iadd, (tally(column, low, width) for column in columns))
+    (used,) = counts.nonzero()
+    check_class_limit(len(used), needs.limit)
+    if len(used) == width and not needs.stored:
+        return _by_range(columns, low, low + width - 1, is_exact=True)
+    lookup = np.zeros(width, np.int32)
+    lookup[used] = np.arange(len(used))
+    classes = _as_classes(used + low, columns)
+    numbered = [_looked_up(column, low, lookup, classes) for column in columns]
+    if needs.stored:
+        numbered[0].counts = counts[used]
+    return _marked(numbered, is_exact=True)
+
+
+def _by_search(columns: Sequence[Labels], low: int, high: int, limit: int) -> list[Labels] | None:
+    """Hash every row without storing a code. None as soon as the classes prove to be many."""
+    if low < 0 and high >= 2**63:  # No dtype holds them all.
+        return None
+    few = min(tuning.REHASHED_CLASSES, columns[0].size // tuning.REHASHED_ROWS_PER_CLASS)
+    # Under a matrix's limit the search goes on, so that ids are refused before they are stored.
+    most = limit if limit <= tuning.REHASHED_CLASSES else few
+    dtype = np.int64 if high < 2**63 else np.uint64
+    known = np.empty(0, dtype)
+
+    def search(column: Labels, start: int, stop: int) -> Array:
+        entries: Array = column.block(start, stop).astype(dtype, copy=False)
+        return entries[_dictionaries.factorize(entries, np.empty(len(entries), np.int32), most)]
+
+    def merge(left: Array, right: Array) -> Array:
+        return left if len(left) > most else _union([left, right])
+
+    for column in columns:
+        found = reduce_chunks(partial(search, column), merge, column.size, column.grain)
+        known = merge(known, found)
+        check_class_limit(len(known), limit)
+        if len(known) > most:
+            return None
+    return _by_hashing(columns, known)
+
+
+def _by_hashing(columns: Sequence[Labels], known: Array) -> list[Labels]:
+    def fill(column: Labels, start: int, stop: int, out: Array) -> None:
+        # Codes are given out in order of appearance, so the known numbers get their positions.
+        parts = [known, column.block(start, stop)]
+        entries = np.concatenate(parts, dtype=known.dtype, casting="unsafe")
+        codes = np.empty(len(entries), np.int32)
+        if len(_dictionaries.factorize(entries, codes, len(known))) > len(known):
+            raise UnknownEntry(column.name)
+        out[:] = codes[len(known) :]
+
+    classes = _as_classes(known, columns)
+    numbered = [
+        Labels.computed(c.name, c.shape, classes, partial(fill, c), c.grain) for c in columns
+    ]
+    return _marked(numbered, is_exact=True)
+
+
+def _by_dictionary(columns: Sequence[Labels], needs: Needs) -> list[Labels]:
+    half = needs._replace(spare=needs.spare // 2)
+    columns = [_number([c], half)[0] if c.dictionary is None else c for c in columns]
+    counts = [_rows_by_value(column, half.spare, needs) for column in columns]
+    used = [slice(None) if rows is None else rows.nonzero()[0] for rows in counts]
+    if needs.stored:
+        missing = are_missing(columns[0].classes) & (counts[0] != 0)
+        if has_missing := np.count_nonzero(missing):
+            if not needs.missing_is_label:
+                columns[0].refuse_values(missing)
+            used = [np.setdiff1d(used[0], missing.nonzero())]
+
+    values = [column.classes[rows] for column, rows in zip(columns, used, strict=True)]
+    names = " and ".join([column.name for column in columns])
+    if len(values) > 1:
+        check_comparable(values, names)
+    classes, codes = sort_classes(joined(values, names) if len(values) > 1 else values[0], names)
+    check_class_limit(len(classes), needs.limit)
+    lookups = [np.zeros(len(column.classes), np.int32) for column in columns]
+    lookups[0][used[0]] = codes[: len(values[0])]
+    lookups[-1][used[-1]] = codes[len(codes) - len(values[-1]) :]
+    if needs.stored and has_missing:
+        lookups[0][missing] = len(classes)
+        classes = np.concatenate([classes, columns[0].classes[missing][:1]])
+
+    numbered = [
+        column.with_dictionary(classes, column.base)
+        if not needs.stored and _keeps_its_codes(column, lookup, len(classes))
+        else _looked_up(column, column.base, lookup, classes)
+        for column, lookup in zip(columns, lookups, strict=True)
+    ]
+    if needs.stored:
+        numbered[0].counts = np.bincount(lookups[0], counts[0], len(classes)).astype(np.int64)
+    pairs = zip(columns, counts, strict=True)
+    return _marked(numbered, all(c.is_exact or rows is not None for c, rows in pairs))
+
+
+def _rows_by_value(column: Labels, spare: int, needs: Needs) -> Any:
+    """How many rows use each value of the dictionary, or None if that is not worth a pass.
+
+    Unused values only take up room, except that objects may not sort until those are gone.
+    """
+    dictionary = column.classes
+    is_harmless = dictionary.dtype.kind != "O" and len(dictionary) <= spare
+    if not needs.stored and (column.is_exact or is_harmless):
+        return None
+    return tally(column, column.base, len(dictionary))
+
+
+def _hashed(labels: Labels) -> Labels:
+    """A column of numbers with a dictionary of those that occur."""
+    values = clean(labels.entries).reshape(-1)
+    if values.dtype.char == "g":  # Its padding bytes are arbitrary.
+        dictionary, entries = np.unique(values, return_inverse=True)
+    else:
+        dictionary, entries = dictionaries.from_fixed_width(values)
+    return _marked([Labels(labels.name, entries.reshape(labels.shape), dictionary)], True)[0]
+
+
+def _marked(columns: list[Labels], is_exact: bool) -> list[Labels]:
+    for column in columns:
+        column.is_exact = is_exact
+    return columns
+
+
+def _keeps_its_codes(column: Labels, lookup: Array, n_classes: int) -> bool:
+    """Whether the lookup changes nothing. It also catches a user's entry past the dictionary."""
+    is_identity = lookup.tobytes() == np.arange(len(lookup), dtype=np.int32).tobytes()
+    return is_identity and (column.is_computed or len(lookup) == n_classes)
+
+
+def _looked_up(column: Labels, base: int, lookup: Array, classes: Array) -> Labels:
+    fill = partial(_recode, column, base, lookup)
+    return Labels.computed(column.name, column.shape, classes, fill, column.grain)
+
+
+def _recode(column: Labels, base: int, lookup: Array, start: int, stop: int, out: Array) -> None:
+    try:
+        _encoding.recode(column.block(start, stop), base, lookup, out)
+    except IndexError:
+        raise UnknownEntry(column.name) from None
+
+
+def _union(parts: list[Array]) -> Array:
+    numbers = np.sort(np.concatenate(parts))
+    return np.concatenate([numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]])
+
+
+def _as_classes(numbers: Array, columns: Sequence[Labels]) -> Array:
+    """Sorted integers in the columns' common dtype, unless that would round them."""
+    left, right = columns[0].entries.dtype, columns[-1].entries.dtype
+    dtype = np.promote_types(left, right)
+    if dtype.kind == "f" and left != right:
+        largest = max(-int(numbers[0]), int(numbers[-1]))
+        if "f" not in (left.kind, right.kind) or largest > int(EXACT_IN_FLOAT):
+            return numbers
+    if dtype.char == "e":  # A guessed range may reach past the dtype's own.
+        numbers = numbers.clip(-_LARGEST_FLOAT16, _LARGEST_FLOAT16)
+    return numbers.astype(dtype)
 
 
 def tally(labels: Labels, base: int, width: int) -> Array:
-    """How many rows have each key from `base` on."""
+    """How many rows have each entry from `base` on."""
+    step = 2 * labels.grain
 
     def tally_chunk(start: int, stop: int) -> Array:
         counts = np.zeros(width, np.int64)
-        for first in range(start, stop, 2 * GRAIN):
-            if not _encoding.tally(labels.block(first, min(first + 2 * GRAIN, stop)), base, counts):
-                raise out_of_range(labels)
+        try:
+            for first in range(start, stop, step):
+                _encoding.tally(labels.block(first, min(first + step, stop)), base, counts)
+        except IndexError:
+            raise UnknownEntry(labels.name) from None
         return counts
 
-    return reduce_chunks(tally_chunk, iadd, labels.size, max(GRAIN, width))
+    return reduce_chunks(tally_chunk, iadd, labels.size, max(labels.grain, width))
 
 
-def out_of_range(labels: Labels) -> ValueError:
-    return ValueError(f"{labels.name} has a code with no category, or changed while it was read.")
+def recoded(labels: Labels, lookup: Array, n_codes: int) -> Array:
+    """`lookup[code]` for each row, where `lookup` holds numbers from 0 to `n_codes - 1`."""
+    out = np.empty(labels.size, code_dtype(n_codes))
+    fill = partial(_recode, labels, labels.base, clean(lookup, np.int32))
+    for_chunks(lambda start, stop: fill(start, stop, out[start:stop]), labels.size, labels.grain)
+    return out
 
 
-def sort_words(distinct: Array, names: str) -> tuple[Array, Array]:
-    """The distinct words in order, and each given word's position among them."""
-    try:
-        order = distinct.argsort(kind="stable" if distinct.dtype.kind in "OU" else None)
-    except TypeError as error:
-        kinds = sorted({type(word).__name__ for word in distinct})
-        mix = f"Mix of label input types ({' and '.join(kinds)})"
-        cause = mix if len(kinds) > 1 else f"Labels of type {kinds[0]} cannot be sorted"
-        raise ValueError(f"{cause} in {names}.") from error
-    ordered = distinct[order]
-    is_new = np.zeros(len(ordered), bool)
-    is_new[1:] = ordered[1:] != ordered[:-1]
-    positions = np.empty(len(ordered), np.int32)
-    positions[order] = np.add.accumulate(is_new.astype(np.int32), 0, np.int32)
-    is_new[:1] = True
-    return ordered[is_new], positions
+def positions_among(classes: Array, column: Labels, name: str = "labels") -> Array:
+    """Each row's position in `classes`, which the user passed as `name`, or -1."""
+    found = encode(column, column.name)
+    positions = positions_in(classes, found.classes, f"{name} and {column.name}")
+    return positions.astype(np.int32)[found.codes]
 
 
-def _encode_range(labels: Labels, low: int, high: int) -> Encoded:
-    counts = tally(labels, low, high - low + 1)
-    (used,) = counts.nonzero()
-    table = np.zeros(len(counts), np.int32)
-    table[used] = np.arange(len(used))
-    classes = (used + low).astype(labels.keys.dtype.newbyteorder("="))
-    return Encoded(classes, _recoded(labels, low, table, len(used)), counts[used])
+# The earlier names, until their callers have moved.
+sort_words = sort_classes
 
 
-def _as_words(labels: Labels) -> Labels:
-    values = clean(labels.keys).reshape(-1)
-    if values.dtype.char == "g":  # Its padding bytes are arbitrary.
-        distinct, keys = np.unique(values, return_inverse=True)
-    else:
-        distinct, keys = dictionaries.from_fixed_width(values)
-    return Labels(labels.name, keys.reshape(labels.shape), distinct)
-
-
-def _encode_words(labels: Labels, strict: bool, missing_is_label: bool) -> Encoded:
-    assert labels.words is not None
-    if strict:
-        check_words(labels, allow_missing=missing_is_label)
-    word_counts = tally(labels, 0, len(labels.words))
-    missing = missing_words(labels.words) & (word_counts > 0)
-    has_missing = np.count_nonzero(missing)
-    if has_missing and not missing_is_label:
-        labels.refuse_words(missing)
-
-    (used,) = (word_counts * ~missing if has_missing else word_counts).nonzero()
-    table = np.zeros(len(labels.words), np.int32)
-    classes, table[used] = sort_words(labels.words[used], labels.name)
-    if has_missing:
-        table[missing] = len(classes)
-        classes = np.concatenate([classes, labels.words[missing][:1]])
-    counts = np.bincount(table, word_counts, len(classes)).astype(np.int64)
-    return Encoded(classes, _recoded(labels, 0, table, len(classes)), counts)
-
-
-def _recoded(labels: Labels, base: int, table: Array, n_classes: int) -> Array:
-    codes = np.empty(labels.size, np.uint8 if n_classes <= 256 else np.int32)
-
-    def recode_chunk(start: int, stop: int) -> None:
-        if not _encoding.recode(labels.block(start, stop), base, table, codes[start:stop]):
-            raise out_of_range(labels)
-
-    for_chunks(recode_chunk, labels.size, GRAIN)
-    return codes
+class Encoded(Labels):
+    def __new__(cls, classes: Array, codes: Array, counts: Array) -> Any:
+        return Labels.encoded("y", classes, codes, counts)

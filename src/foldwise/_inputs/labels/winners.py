@@ -1,49 +1,167 @@
 """One-hot rows, probabilities or logits, read as the class with the highest score."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, at, flat_rows, only_column
-from foldwise._inputs.labels.column import GRAIN, Labels
-from foldwise._kernels import _scan
+from foldwise._inputs.arrays import Array, at, clean, flat_rows
+from foldwise._inputs.containers import bfloat16_bits, only_column
+from foldwise._inputs.labels.classes import positions_in
+from foldwise._inputs.labels.column import Labels, read_column
+from foldwise._inputs.labels.encoding import positions_among
+from foldwise._inputs.labels.limits import MAX_CLASSES, check_class_limit
+from foldwise._kernels import _winners
+from foldwise._tuning.labels import LABEL_GRAIN, WINNER_GRAIN_SCORES
 
-_PIECE_ITEMS = 2**18
-# From this many adjacent scores on, NumPy's search along a row beats comparing rows side by side.
-_LONG_ROW = 24
+_COPIED_SCORES = 2**18  # It bounds the memory of scores that have to be converted or examined.
+_KERNEL_DTYPES = {np.dtype(code) for code in ("?", "i1", "u1", "i4", "i8", "f2", "f4", "f8")}
+
+# Given the numbers of some rows and their scores, it raises unless they are acceptable.
+Check = Callable[[Array, Array], None]
 
 
-class Winners(Labels):
-    """Labels whose keys are worked out a block at a time, so that the scores are never copied."""
+def read_with_class_axis(
+    y_true: Any, y_pred: Any, axis: int, classes: Array | None, ignored: Array | None = None
+) -> tuple[Labels, Labels, Array]:
+    """Two columns of labels and their classes, from inputs of which one or both hold scores.
 
-    __slots__ = ("grain", "is_ignored", "scores")
+    Position j on the axis means `classes[j]`, or else j. The scores are checked as they are read,
+    except in rows whose true label is among the `ignored` ones.
+    """
+    (truth, true_bits), (pred, pred_bits) = _read(y_true, "y_true"), _read(y_pred, "y_pred")
+    shape = _shape_of_scores(truth.shape, pred.shape, axis)
+    check_class_limit(shape[axis], MAX_CLASSES)
+    named = np.arange(shape[axis]) if classes is None else classes
+    if len(named) != shape[axis]:
+        raise ValueError(f"labels has {len(named)} classes, but class_axis has {shape[axis]}.")
+    rows_shape = shape[:axis] + shape[axis:][1:]
 
-    def __init__(self, name: str, scores: Array, axis: int, classes: Array) -> None:
-        if scores.dtype.kind not in "biuf":
-            raise ValueError(f"{name} must hold numbers along class_axis, not {scores.dtype}.")
-        self.is_ignored: Array | None = None
-        self.scores = np.moveaxis(scores, axis, -1)
-        self.grain = max(1, 4 * GRAIN // max(4, len(classes)))
-        super().__init__(name, np.broadcast_to(np.int32(0), self.scores.shape[:-1]), classes)
+    def as_labels(obj: Any, column: Labels, bits: bool, check: Check) -> Labels:
+        if column.shape == shape:
+            return _winners_of(column, bits, axis, named, check, single=check is check_truth)
+        column = read_column(obj, column.name, any_shape=True) if bits else column
+        if len(column.shape) == len(shape):  # It has a class axis of length one.
+            entries = column.entries.reshape(column.shape).squeeze(axis)
+            return Labels(column.name, entries, column.dictionary)
+        return column
 
-    def block(self, start: int, stop: int) -> Array:
-        positions = np.empty(stop - start, np.int32)
-        step = max(1, _PIECE_ITEMS // self.scores.shape[-1])
+    def check_truth(rows: Array, scores: Array) -> None:
+        _refuse_nan("y_true", rows, scores, rows_shape)
+        is_kept = np.ones(len(named), bool)
+        if ignored is not None:
+            is_kept = positions_in(ignored, named, "ignore and y_true") < 0
+        _refuse_ties(rows, scores, rows_shape, is_kept)
+
+    @cache
+    def kept_rows() -> Array:
+        assert ignored is not None
+        return positions_among(ignored, true_labels, "ignore") < 0
+
+    def check_pred(rows: Array, scores: Array) -> None:
+        is_kept = slice(None) if ignored is None else kept_rows()[rows]
+        _refuse_nan("y_pred", rows[is_kept], scores[is_kept], rows_shape)
+
+    true_labels = as_labels(y_true, truth, true_bits, check_truth)
+    return true_labels, as_labels(y_pred, pred, pred_bits, check_pred), named
+
+
+def check_class_axis(axis: int, shape: tuple[int, ...]) -> None:
+    if len(shape) < 2 or not -len(shape) <= axis < len(shape):
+        raise ValueError(f"class_axis={axis} is not an axis of classes in the shape {shape}.")
+
+
+def _read(obj: Any, name: str) -> tuple[Labels, bool]:
+    """The input as a column of any shape, and whether its entries are the bits of bfloat16."""
+    if type(obj) is not np.ndarray and (bits := bfloat16_bits(obj, name)) is not None and bits.ndim:
+        return Labels(name, bits), True
+    return read_column(unnested(obj, name), name, any_shape=True), False
+
+
+def _shape_of_scores(true: tuple[int, ...], pred: tuple[int, ...], axis: int) -> tuple[int, ...]:
+    shape = max(true, pred, key=len)
+    fits = abs(len(true) - len(pred)) == 1
+    if fits or len(true) == len(pred):
+        check_class_axis(axis, shape)
+    if len(true) == len(pred):
+        shape, other = (true, pred) if true[axis] >= pred[axis] else (pred, true)
+        fits = other in (shape, (*shape[:axis], 1, *shape[axis:][1:]))
+    if not fits:
+        raise ValueError(
+            "With class_axis, y_true and y_pred must have equal shapes, or one must lack that axis "
+            f"or have it with length one. Got {true} and {pred}."
+        )
+    if shape[axis] < 2:
+        raise ValueError(
+            f"class_axis has length {shape[axis]}, but needs a score for each of at least two "
+            "classes. Compare a single score with a threshold instead."
+        )
+    return shape
+
+
+def _winners_of(
+    column: Labels, bits: bool, axis: int, classes: Array, check: Check, single: bool
+) -> Labels:
+    """Labels that are found a block at a time, so that the scores are never copied whole."""
+    scores = np.moveaxis(column.values(), axis, -1)
+    if scores.dtype.kind not in "biuf":
+        raise ValueError(f"{column.name} must hold numbers along class_axis, not {scores.dtype}.")
+    is_readable = scores.flags.aligned and (bits or scores.dtype in _KERNEL_DTYPES)
+    step = max(1, _COPIED_SCORES // len(classes))
+
+    def fill(start: int, stop: int, out: Array) -> None:
+        if is_readable and _winners.find(scores, start, out, single):
+            return
+        # The scores must be converted, or some row needs a closer look.
         for first in range(start, stop, step):
             last = min(first + step, stop)
-            table = flat_rows(self.scores, first, last, self.scores.ndim - 1)
-            if not _find_winners(table, positions[first - start : last - start]):
-                self._refuse_unless_ignored(first + np.flatnonzero(np.isnan(table).any(axis=1)))
-        return positions
+            table = _comparable(flat_rows(scores, first, last, scores.ndim - 1), bits)
+            if not _winners.find(table, 0, out[first - start : last - start], single):
+                check(np.arange(first, last), table)
 
-    def excusing(self, is_ignored: Array) -> Labels:
-        self.is_ignored = is_ignored
-        positions = self.block(0, self.size).reshape(self.shape)
-        return Labels(self.name, positions, self.words).excusing(is_ignored)
+    grain = min(1 + WINNER_GRAIN_SCORES // len(classes), LABEL_GRAIN)
+    labels = Labels.computed(column.name, scores.shape[:-1], classes, fill, grain)
+    labels.is_exact = True
+    return labels
 
-    def _refuse_unless_ignored(self, rows: Array) -> None:
-        for row in (rows if self.is_ignored is None else rows[~self.is_ignored[rows]])[:1]:
-            raise ValueError(f"Input {self.name} contains NaN scores {at(row, self.shape)}.")
+
+def _comparable(table: Array, bits: bool) -> Array:
+    """Scores in a dtype that both NumPy and the kernel compare, with each row's winners intact."""
+    if bits:  # A bfloat16 is the upper half of a float32.
+        return (table.astype(np.uint32) << 16).view(np.float32)
+    if table.dtype.newbyteorder("=") in _KERNEL_DTYPES:
+        return clean(table)
+    if table.itemsize < 8:
+        return table.astype(np.int64)
+    # No dtype of the kernel's holds uint64 or long double, so NumPy marks their highest scores.
+    return np.where(np.isnan(table), np.nan, table == table.max(axis=1, keepdims=True))
+
+
+def _refuse_nan(name: str, rows: Array, scores: Array, shape: tuple[int, ...]) -> None:
+    if (has_nan := np.isnan(scores).any(axis=1)).any():
+        raise ValueError(f"Input {name} contains NaN scores {at(rows[has_nan.argmax()], shape)}.")
+
+
+def _refuse_ties(rows: Array, scores: Array, shape: tuple[int, ...], is_kept: Array) -> None:
+    """Refuse a true row with several winners, unless it is ignored whichever of them is right."""
+    wins = scores == scores.max(axis=1, keepdims=True)
+    is_tied = (wins.sum(axis=1) > 1) & wins[:, is_kept].any(axis=1)
+    if not is_tied.any():
+        return
+    tied = is_tied.argmax()
+    row, n_winners = scores[tied], wins[tied].sum()
+    if not row.any():
+        cause = "it is all zero. Leave out unlabelled rows, or give them a label to ignore"
+        remedy = ". If a row may have any number of labels, use confusion_by_label"
+    elif np.isin(row, (-1, 0, 1)).all() and row.max() == 1:
+        cause, remedy = (
+            f"it marks {n_winners} classes",
+            ". For multilabel data, use confusion_by_label",
+        )
+    else:
+        cause, remedy = f"{n_winners} classes tie for its highest score", ". Pass the true labels"
+    raise ValueError(f"y_true has no single class {at(rows[tied], shape)}: {cause}{remedy}.")
 
 
 def unnested(obj: Any, name: str) -> Any:
@@ -61,10 +179,18 @@ def unnested(obj: Any, name: str) -> Any:
         raise ValueError(f"Each row of {name} needs one score for every class.") from error
 
 
-def _find_winners(table: Array, positions: Array) -> bool:
-    is_readable = table.dtype in (np.bool, np.uint8, np.int64, np.float32, np.float64)
-    has_long_rows = table.shape[1] >= _LONG_ROW and table.strides[1] == table.itemsize
-    if is_readable and table.flags.aligned and not has_long_rows:
-        return _scan.winners(table, positions)
-    positions[:] = table.argmax(axis=1)  # A NaN beats every number.
-    return not np.isnan(table[np.arange(len(table)), positions]).any()
+def Winners(name: str, scores: Array, axis: int, classes: Array) -> Any:
+    """The earlier way in, until its caller has moved."""
+    kept: list[Array] = []
+
+    def check(rows: Array, table: Array) -> None:
+        is_kept = kept[0][rows] if kept else slice(None)
+        _refuse_nan(name, rows[is_kept], table[is_kept], labels.shape)
+
+    def excusing(is_ignored: Array) -> Labels:
+        kept.append(~is_ignored)
+        return labels
+
+    labels: Any = _winners_of(Labels(name, scores), False, axis, classes, check, False)
+    labels.excusing = excusing
+    return labels
