@@ -1,4 +1,6 @@
-# What every kernel's entry point uses to check an array before it takes its address.
+# What every kernel's entry point uses to check an array before it takes its address. Kernels take
+# plain `ndarray` arguments and switch on their `Kind` (see by_kind.pxi), because dispatching a
+# fused `def` over memoryviews costs about a microsecond a call, which is all that a small call has.
 
 cimport numpy as cnp
 from libc.stdint cimport (

@@ -11,51 +11,16 @@ from hashing cimport (
     BATCH, CACHED_BITS, Slot, Slots, after, candidate, first_slots, folded_in, home_of, is_crowded,
     mixed, regrown, same_long_item, scrambled, short_word, word_at,
 )
-from stream cimport Batch, batch_in, export
+from stream cimport Batch, Layout, Text, batch_in, export, layout_of, text_at
 
 import numpy as np
 
 cnp.import_array()
 
-cdef tuple FORMATS = (b"u", b"U", b"vu")  # One for each layout.
-
-cdef enum Layout:
-    OFFSETS_32
-    OFFSETS_64
-    VIEWS  # 16 bytes: a size, and then up to 12 bytes of text, or a prefix, buffer and offset.
-
-cdef struct Text:
-    const char* start
-    size_t size
-
 cdef struct Numbering:
     Slots slots
     Text* words  # With room for half as many as there are slots, and a batch.
     Py_ssize_t n_words
-
-
-cdef inline int32_t int32_at(const char* address) noexcept nogil:
-    cdef int32_t value
-    memcpy(&value, address, 4)
-    return value
-
-
-cdef inline Text text_at(const Batch* batch, Layout layout, int64_t row) noexcept nogil:
-    cdef const char* entry = <const char*>batch.buffers[1]
-    cdef const char* data
-    cdef size_t size, start
-    if layout == VIEWS:
-        entry += 16 * row
-        size = int32_at(entry)
-        if size <= 12:
-            return Text(entry + 4, size)
-        data = <const char*>batch.buffers[2 + int32_at(entry + 8)]
-        return Text(data + int32_at(entry + 12), size)
-    if layout == OFFSETS_32:
-        start, size = int32_at(entry + 4 * row), int32_at(entry + 4 * row + 4)
-    else:
-        start, size = word_at(entry + 8 * row, 8), word_at(entry + 8 * row + 8, 8)
-    return Text(<const char*>batch.buffers[2] + start, size - start)
 
 
 cdef inline uint64_t hash_of(Text text) noexcept nogil:
@@ -89,7 +54,7 @@ cdef int64_t number_rows(
     while row < batch.length and not is_crowded(slots, numbering.n_words):
         n = min(<int64_t>BATCH, batch.length - row)
         for i in range(n):
-            texts[i] = text_at(batch, layout, batch.offset + row + i)
+            texts[i] = text_at(batch, layout, row + i)
             hashes[i] = hash_of(texts[i])
         if slots.bits > CACHED_BITS:
             for i in range(n):
@@ -114,9 +79,9 @@ def factorize(column):
     """The distinct strings of a column without nulls, as they first appear, and each row's."""
     own_format, _, batches = export(column)
     cdef cnp.npy_intp n_rows = sum([batch_in(capsule).length for capsule in batches])
-    if own_format not in FORMATS or n_rows > MAX_KEY:
+    if n_rows > MAX_KEY:
         raise TypeError(f"the kernel needs at most {MAX_KEY} strings")
-    cdef Layout layout = <Layout><int>FORMATS.index(own_format)
+    cdef Layout layout = layout_of(own_format)
     cdef cnp.ndarray positions = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INT32, 0)
     cdef cnp.ndarray words = np.empty((0, sizeof(Text)), np.uint8)
     cdef int32_t* codes = <int32_t*>positions.data
