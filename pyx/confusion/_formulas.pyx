@@ -1,7 +1,10 @@
-"""The formulas that turn counts into scores. Each takes any leading batch axes.
+"""The formulas that turn counts into metrics.
 
-Outcomes have the shape (..., 4, classes): true positives, false negatives, false positives and
-true negatives. A score without batch axes comes back as a float.
+Every metric of labels depends only on each class's four outcomes: true positives, false negatives,
+false positives and true negatives. So a confusion matrix is first reduced to outcomes, of shape
+(..., 4, classes), and the formulas read those. Leading axes are a batch, such as the matrices of a
+stack, and a metric without any comes back as a float. The loops are compiled because a small call
+would otherwise spend most of its time starting NumPy's functions, and a large one on temporaries.
 """
 
 cimport numpy as cnp
@@ -66,8 +69,8 @@ cdef cnp.ndarray result_for(cnp.ndarray counts, int extra_axes, int type_number)
     return cnp.PyArray_ZEROS(ndim, shape, type_number, 0)
 
 
-cdef inline object unwrapped(cnp.ndarray scores):
-    return scores if scores.ndim else (<double*>scores.data)[0]
+cdef inline object unwrapped(cnp.ndarray values):
+    return values if values.ndim else (<double*>values.data)[0]
 
 
 cdef inline void read_class(
@@ -83,7 +86,13 @@ cdef inline void read_class(
 
 
 cdef inline void fill_true_negatives(count* outcomes, Py_ssize_t k) noexcept nogil:
-    """Sums the other classes: subtracting from the total would cancel beside a large weight."""
+    """Work out each class's true negatives from the other three outcomes.
+
+    Subtracting those three from the total would cancel if one class had a huge weight. Instead the
+    totals of the other classes are added up, in one sweep from each end. The true negatives are
+    then their true rows less this class's false positives, or else their predicted rows less its
+    false negatives. Of the two, the one that subtracts the smaller number is used.
+    """
     cdef count others[2]
     cdef count* wrong = outcomes + FN * k
     cdef Py_ssize_t step, label
@@ -92,7 +101,6 @@ cdef inline void fill_true_negatives(count* outcomes, Py_ssize_t k) noexcept nog
         others[0] = others[1] = 0
         for step in range(k):
             label = k - 1 - step if sweep else step
-            # Side 0 sums truth and takes off false positives; side 1 is its mirror.
             side = fabs(<double>wrong[k + label]) > fabs(<double>wrong[label])
             if sweep:
                 outcomes[TN * k + label] += others[side]
@@ -103,31 +111,31 @@ cdef inline void fill_true_negatives(count* outcomes, Py_ssize_t k) noexcept nog
             others[1] += outcomes[label] + wrong[k + label]
 
 
-cdef void sum_tables(const count* table, Batch batch, count* outcomes) noexcept nogil:
+cdef void sum_matrices(const count* matrix, Batch batch, count* outcomes) noexcept nogil:
     cdef Py_ssize_t row, column, k = batch.n_classes
     cdef count cell, missed
     for _ in range(batch.size):
         for row in range(k):
             missed = 0
             for column in range(k):
-                cell = table[row * k + column] if column != row else 0
+                cell = matrix[row * k + column] if column != row else 0
                 missed += cell
                 outcomes[FP * k + column] += cell
-            outcomes[TP * k + row], outcomes[FN * k + row] = table[row * k + row], missed
+            outcomes[TP * k + row], outcomes[FN * k + row] = matrix[row * k + row], missed
         fill_true_negatives(outcomes, k)
-        table += k * k
+        matrix += k * k
         outcomes += 4 * k
 
 
-def outcomes_of(cnp.ndarray tables):
-    """The outcomes of tables of shape (..., classes, classes)."""
-    cdef Batch batch = batch_of(tables, True)
-    cdef cnp.ndarray outcomes = result_for(tables, 2, cnp.PyArray_TYPE(tables))
+def outcomes_of(cnp.ndarray matrices):
+    """The outcomes of matrices of shape (..., classes, classes)."""
+    cdef Batch batch = batch_of(matrices, True)
+    cdef cnp.ndarray outcomes = result_for(matrices, 2, cnp.PyArray_TYPE(matrices))
     with nogil:
         if batch.is_whole:
-            sum_tables(<const int64_t*>batch.counts, batch, <int64_t*>outcomes.data)
+            sum_matrices(<const int64_t*>batch.counts, batch, <int64_t*>outcomes.data)
         else:
-            sum_tables(<const double*>batch.counts, batch, <double*>outcomes.data)
+            sum_matrices(<const double*>batch.counts, batch, <double*>outcomes.data)
     return outcomes
 
 
@@ -192,7 +200,7 @@ def rate(cnp.ndarray outcomes, tuple terms, int average, double undefined, bint 
     """
     cdef Batch batch = batch_of(outcomes, False)
     cdef cnp.ndarray result = result_for(outcomes, average == PER_CLASS, cnp.NPY_FLOAT64)
-    cdef double* scores = <double*>result.data
+    cdef double* values = <double*>result.data
     cdef Py_ssize_t index, label, n_undefined = 0
     cdef double outcome[4]
     cdef Rate formula
@@ -204,68 +212,115 @@ def rate(cnp.ndarray outcomes, tuple terms, int average, double undefined, bint 
     with nogil:
         for index in range(batch.size):
             if average != PER_CLASS:
-                scores[index] = averaged(&formula, &batch, index, average, &n_undefined)
+                values[index] = averaged(&formula, &batch, index, average, &n_undefined)
                 continue
             for label in range(batch.n_classes):
                 read_class(&batch, index, label, outcome)
-                scores[index * batch.n_classes + label] = divide(&formula, outcome, &n_undefined)
+                values[index * batch.n_classes + label] = divide(&formula, outcome, &n_undefined)
     return unwrapped(result), n_undefined
 
 
-# Sums over the classes of products of shares. Shares neither overflow nor vanish, and no two large
-# terms are subtracted.
-cdef struct Agreement:
-    double covariance
-    double true_variance
-    double pred_variance
-    double chance_error
+# MCC and kappa are ratios of these four sums over the classes (for MCC, see Gorodkin 2004,
+# "Comparing two K-category assignments by a K-category correlation coefficient"). The usual forms
+# subtract two numbers near the squared total. Written in outcomes, no such large terms cancel.
+cdef enum:
+    COVARIANCE
+    TRUE_VARIANCE
+    PRED_VARIANCE
+    CHANCE_ERROR
+
+ctypedef double (*ratio_of_sums)(const double* sums) noexcept nogil
 
 
-cdef inline Agreement agreement(const Batch* batch, Py_ssize_t index) noexcept nogil:
-    cdef Agreement sums = Agreement(0, 0, 0, 0)
+cdef inline void add_agreement(const double* outcome, double unit, double* sums) noexcept nogil:
+    cdef double tp = outcome[TP] / unit, fn = outcome[FN] / unit
+    cdef double fp = outcome[FP] / unit, tn = outcome[TN] / unit
+    sums[COVARIANCE] += tp * tn - fn * fp
+    sums[TRUE_VARIANCE] += (tp + fn) * (fp + tn)
+    sums[PRED_VARIANCE] += (tp + fp) * (fn + tn)
+    sums[CHANCE_ERROR] += (tp + fn) * (fn + tn)
+
+
+cdef inline void sum_agreement(const Batch* batch, Py_ssize_t index, double* sums) noexcept nogil:
+    """Counts are first divided by about their total, so that products neither overflow nor vanish.
+
+    The divisor is a power of two, which rounds nothing.
+    """
     cdef double outcome[4]
-    cdef double tp, fn, fp, tn, unit = 1
+    cdef double unit = 1
     cdef int exponent
     cdef Py_ssize_t label
+    sums[0] = sums[1] = sums[2] = sums[3] = 0
     for label in range(batch.n_classes):
         read_class(batch, index, label, outcome)
-        if label == 0:  # Dividing by a power of two rounds nothing.
+        if label == 0:
             unit = fabs(outcome[TP]) + fabs(outcome[FN]) + fabs(outcome[FP]) + fabs(outcome[TN])
             frexp(unit, &exponent)
             unit = ldexp(0.5, exponent)
-        tp, fn = outcome[TP] / unit, outcome[FN] / unit
-        fp, tn = outcome[FP] / unit, outcome[TN] / unit
-        sums.covariance += tp * tn - fn * fp
-        sums.true_variance += (tp + fn) * (fp + tn)
-        sums.pred_variance += (tp + fp) * (fn + tn)
-        sums.chance_error += (tp + fn) * (fn + tn)
-    return sums
+        add_agreement(outcome, unit, sums)
+
+
+cdef double mcc_ratio(const double* sums) noexcept nogil:
+    if sums[TRUE_VARIANCE] == 0 or sums[PRED_VARIANCE] == 0:
+        return 0
+    return (sums[COVARIANCE] / fabs(sums[TRUE_VARIANCE])) * sqrt(
+        sums[TRUE_VARIANCE] / sums[PRED_VARIANCE]
+    )
+
+
+cdef double kappa_ratio(const double* sums) noexcept nogil:
+    return sums[COVARIANCE] / sums[CHANCE_ERROR] if sums[CHANCE_ERROR] != 0 else NAN
+
+
+cdef object ratios(cnp.ndarray source, bint holds_sums, ratio_of_sums ratio):
+    """`source` holds outcomes, or else sums in the place of one class's outcomes."""
+    cdef Batch batch = batch_of(source, False)
+    cdef cnp.ndarray result = result_for(source, 0, cnp.NPY_FLOAT64)
+    cdef double sums[4]
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(batch.size):
+            if holds_sums:
+                read_class(&batch, index, 0, sums)
+            else:
+                sum_agreement(&batch, index, sums)
+            (<double*>result.data)[index] = ratio(sums)
+    return unwrapped(result)
 
 
 def mcc(cnp.ndarray outcomes):
     """Matthews' correlation, which is zero if truth or prediction never varies."""
-    cdef Batch batch = batch_of(outcomes, False)
-    cdef cnp.ndarray result = result_for(outcomes, 0, cnp.NPY_FLOAT64)
-    cdef Py_ssize_t index
-    cdef Agreement sums
-    for index in range(batch.size):
-        sums = agreement(&batch, index)
-        if sums.true_variance != 0 and sums.pred_variance != 0:
-            (<double*>result.data)[index] = (sums.covariance / fabs(sums.true_variance)) * sqrt(
-                sums.true_variance / sums.pred_variance
-            )
-    return unwrapped(result)
+    return ratios(outcomes, False, mcc_ratio)
 
 
 def kappa(cnp.ndarray outcomes):
     """Cohen's kappa, which is NaN if chance alone would make no error."""
+    return ratios(outcomes, False, kappa_ratio)
+
+
+def agreement_terms(cnp.ndarray outcomes):
+    """What each class adds to the four sums behind MCC and kappa, in the shape of `outcomes`."""
     cdef Batch batch = batch_of(outcomes, False)
-    cdef cnp.ndarray result = result_for(outcomes, 0, cnp.NPY_FLOAT64)
-    cdef Py_ssize_t index
-    cdef Agreement sums
-    for index in range(batch.size):
-        sums = agreement(&batch, index)
-        (<double*>result.data)[index] = (
-            sums.covariance / sums.chance_error if sums.chance_error != 0 else NAN
-        )
-    return unwrapped(result)
+    cdef cnp.ndarray result = result_for(outcomes, 2, cnp.NPY_FLOAT64)
+    cdef double outcome[4]
+    cdef double terms[4]
+    cdef Py_ssize_t index, label, row
+    with nogil:
+        for index in range(batch.size):
+            for label in range(batch.n_classes):
+                read_class(&batch, index, label, outcome)
+                terms[0] = terms[1] = terms[2] = terms[3] = 0
+                add_agreement(outcome, 1, terms)
+                for row in range(4):
+                    (<double*>result.data)[(index * 4 + row) * batch.n_classes + label] = terms[row]
+    return result
+
+
+def mcc_of_sums(cnp.ndarray sums not None):
+    """`mcc` from sums of `agreement_terms` over the classes, of shape (..., 4)."""
+    return ratios(cnp.PyArray_GETCONTIGUOUS(sums)[..., None], True, mcc_ratio)
+
+
+def kappa_of_sums(cnp.ndarray sums not None):
+    """`kappa` from sums of `agreement_terms` over the classes, of shape (..., 4)."""
+    return ratios(cnp.PyArray_GETCONTIGUOUS(sums)[..., None], True, kappa_ratio)

@@ -1,31 +1,66 @@
-"""Confusion matrices from labels, masks or scores."""
+"""Confusion matrices from labels, masks, scores or multilabel rows."""
+
+from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from foldwise._confusion.base import PLAIN, Traits
 from foldwise._confusion.counting import MAX_CLASSES, Tables, check_cells, count_tables, rearranged
-from foldwise._confusion.given import distinct_labels
+from foldwise._confusion.given import distinct_labels, ignored_codes, ignored_labels
+from foldwise._confusion.groups import read_groups
+from foldwise._confusion.keys import Keys
 from foldwise._confusion.matrix import ConfusionMatrix
+from foldwise._confusion.orders import merged_order, order_of, sorting
 from foldwise._confusion.stack import ConfusionStack
+from foldwise._confusion.targets import (
+    check_class_axis,
+    check_not_one_hot,
+    check_shape,
+    read_targets,
+    shapes_differ,
+)
 from foldwise._inputs.arrays import Array, as_array, as_reals
-from foldwise._inputs.labels.classes import as_classes, positions_in
-from foldwise._inputs.labels.codebook import check_first_rows
-from foldwise._inputs.labels.column import Labels, check_words, read_column
+from foldwise._inputs.labels.classes import joined, positions_in
+from foldwise._inputs.labels.column import Labels, check_words
 from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.labels.winners import Winners, unnested
 from foldwise._inputs.numeric.weights import sum_dtype, total_size
 from foldwise._kernels import _prune
+from foldwise._public import shared_text
+from foldwise._tuning.confusion import IGNORED_STRAY_CLASSES
 
-_STRAY_CLASSES = 256
+__all__ = ["check_class_axis", "confusion", "confusion_by", "count", "shapes_differ"]
+
+_documented = shared_text(
+    parameters="""
+    y_true, y_pred : array-like
+        Labels of any equal shape: vectors, masks or grids of tokens. They pair by position. A data
+        frame of several columns, or two one-hot tables, are refused without `class_axis`.
+    labels : array-like, optional
+        The classes, in order. Any other label is an error, unless it is in `ignore`. By default
+        they are those that occur, sorted, or in their own order if they are ordered categories.
+    sample_weight : array-like, optional
+        What each row adds in place of one, in the shape of the labels.
+    ignore : label or iterable of labels, optional
+        Rows with such a true label are left out. To predict one is a miss for the true class, and
+        nothing else: it gets a column of counts, but no rates and no part in averages.
+    class_axis : int, optional
+        The axis of one-hot rows, probabilities or logits, in the input that has one axis more, or
+        in both if their shapes are equal. Position j on it means `labels[j]`, or else j. A data
+        frame whose names contradict that is refused.
+    """
+)
 
 
+@_documented
 def confusion(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
     labels: Any = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     ignore: Any = None,
     class_axis: int | None = None,
 ) -> ConfusionMatrix:
@@ -33,96 +68,146 @@ def confusion(
 
     Parameters
     ----------
-    y_true, y_pred
-        Labels of any equal shape: vectors, masks or grids of tokens.
-    labels
-        The classes, in order. Any other label is an error. By default, those that occur, sorted.
-    sample_weight
-        What each row adds in place of one, in the shape of the labels.
-    ignore
-        A label, or a list of them. Rows with such a true label are left out.
-    class_axis
-        The axis of one-hot rows, probabilities or logits, in the input that has one axis more, or
-        in both if their shapes are equal. Position j on it means `labels[j]`, or else j.
+    $parameters
+
+    Returns
+    -------
+    ConfusionMatrix
+        The counts, from which every metric of labels follows. Those of batches add up.
+
+    See Also
+    --------
+    confusion_by : A matrix for each slice of the rows.
+    confusion_by_label : A matrix for each column of multilabel rows.
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> matrix = fw.confusion(["cat", "cat", "dog", "dog"], ["cat", "dog", "dog", "dog"])
+    >>> matrix.accuracy(), matrix.recall("cat")
+    (0.75, 0.5)
+
+    Logits, with a padded row:
+
+    >>> logits = [[2.0, 0.1], [0.3, 1.5], [0.0, 0.0]]
+    >>> fw.confusion([0, 0, -100], logits, class_axis=1, ignore=-100).counts
+    array([[1, 1],
+           [0, 0]])
     """
-    tables = _count(None, y_true, y_pred, labels, sample_weight, ignore, class_axis)
-    tables.counts.flags.writeable = False
-    return ConfusionMatrix._adopt(tables.counts[0], tables.classes, sample_weight is not None)
+    matrix: ConfusionMatrix = count(None, y_true, y_pred, labels, sample_weight, ignore, class_axis)
+    return matrix
 
 
+@_documented
 def confusion_by(
     groups: Any,
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
     labels: Any = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     ignore: Any = None,
     class_axis: int | None = None,
 ) -> ConfusionStack:
     """One confusion matrix for each distinct value of `groups`, from one pass over the rows.
 
-    `groups` has the shape of the labels. The other parameters are those of `confusion`.
+    Parameters
+    ----------
+    groups : array-like, data frame or list of tuples
+        The slice of each label, in the labels' shape, or of each item of their first axis, such as
+        an image. With several columns, each combination that occurs is a slice.
+    $parameters
+
+    Returns
+    -------
+    ConfusionStack
+        Its keys are sorted, or in their own order if they are ordered categories. Those of several
+        columns are tuples.
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> groups = [("old", "FR"), ("old", "FR"), ("new", "FR"), ("new", "DE")]
+    >>> stack = fw.confusion_by(groups, [0, 1, 1, 0], [0, 0, 1, 0])
+    >>> stack.keys.tolist()
+    [('new', 'DE'), ('new', 'FR'), ('old', 'FR')]
+    >>> stack["old", "FR"].accuracy()
+    0.5
+
+    One id for each of two masks:
+
+    >>> masks = [[[0, 1], [1, 1]], [[0, 0], [1, 1]]]
+    >>> fw.confusion_by(["a.png", "b.png"], masks, [masks[0], masks[0]]).jaccard(1).round(3)
+    array([1.   , 0.667])
     """
-    slices = read_column(groups, "groups", any_shape=True)
-    tables = _count(slices, y_true, y_pred, labels, sample_weight, ignore, class_axis)
-    assert tables.groups is not None
-    weighted = sample_weight is not None
-    return ConfusionStack._adopt(tables.counts, tables.classes, tables.groups, weighted)
+    if groups is None:
+        raise ValueError("groups is None. For one matrix of all the rows, use confusion.")
+    stack: ConfusionStack = count(groups, y_true, y_pred, labels, sample_weight, ignore, class_axis)
+    return stack
 
 
-def _count(
-    groups: Labels | None,
+def count(
+    groups: Any,
     y_true: Any,
     y_pred: Any,
-    labels: Any,
-    sample_weight: Any,
-    ignore: Any,
-    class_axis: int | None,
-) -> Tables:
+    labels: Any = None,
+    sample_weight: Any = None,
+    ignore: Any = None,
+    class_axis: int | None = None,
+    is_whole: bool = True,
+) -> Any:
+    """A stack or, without `groups`, a matrix.
+
+    Unless the input `is_whole`, it is a chunk of a larger one, which may look one-hot by chance.
+    """
     classes = None if labels is None else distinct_labels(labels)
-    if class_axis is not None:
-        y_true, y_pred = unnested(y_true, "y_true"), unnested(y_pred, "y_pred")
-    if ignore is None:
-        check_first_rows(y_true, "y_true", MAX_CLASSES)
-        check_first_rows(y_pred, "y_pred", MAX_CLASSES)
-    truth = read_column(y_true, "y_true", any_shape=True)
-    pred = read_column(y_pred, "y_pred", any_shape=True)
-    if class_axis is not None:
-        truth, pred, classes = _reduce_class_axis(truth, pred, class_axis, classes)
-    if classes is not None:
+    ignored = None if ignore is None else ignored_labels(ignore)
+    truth, pred, classes = read_targets(y_true, y_pred, classes, ignored, class_axis)
+    if is_whole and class_axis is None:
+        check_not_one_hot(truth, pred)
+    if classes is None:
+        order = merged_order(order_of(y_true), order_of(y_pred), "y_true and y_pred")
+    else:
         check_cells(1, len(classes))
-    _check_shape("y_pred", pred.shape, truth)
+        order = order_of(labels) if labels is not None else ()
     weights = None
     if sample_weight is not None:
         weights = as_reals(as_array(sample_weight, "sample_weight"), "sample_weight")
-        _check_shape("sample_weight", weights.shape, truth)
-    if groups is not None:
-        _check_shape("groups", groups.shape, truth)
-        groups = _as_slices(groups)
+        check_shape("sample_weight", weights.shape, truth)
+    keys, slices = (None, None) if groups is None else _slices(groups, truth.shape)
 
-    if ignore is None:
-        tables = _tables(truth, pred, weights, groups)
+    if ignored is None:
+        counted = _count_rows(truth, pred, weights, slices)
     else:
-        ignored = as_classes(_listed(ignore), "ignore")
-        try:
-            # Counting every row and dropping the ignored cells is quickest, and mostly works.
-            limit = MAX_CLASSES if classes is None else len(classes) + len(ignored) + _STRAY_CLASSES
-            tables = _tables(truth, pred, weights, groups, min(limit, MAX_CLASSES))
-        except ValueError:
-            tables = _tables(truth, *_excusing(truth, ignored, pred, weights), groups)
-        tables = _without_rows(tables, ignored)
-    return tables if classes is None else _in_order(tables, classes)
+        counted = _count_unignored_rows(truth, pred, weights, slices, classes, ignored)
+    if classes is not None:
+        counted = _as_listed(counted, classes, ignored)
+    elif order:
+        ranked = sorting(counted.classes, order, "the categories and the labels")
+        counted = _as_listed(counted, counted.classes[ranked], None)
+
+    classes, counts, weighted, traits = counted.classes, counted.counts, weights is not None, PLAIN
+    if order or ignored is not None:
+        traits = Traits(() if ignored is None else ignored_codes(classes, ignored), order)
+    counts.flags.writeable = False
+    if counted.groups is None:
+        return ConfusionMatrix._adopt(counts[0], classes, weighted, traits)
+    own_keys = counted.groups if keys is None else keys
+    return ConfusionStack._adopt(counts, classes, own_keys, weighted, traits)
 
 
-def _as_slices(groups: Labels) -> Labels:
-    if groups.words is None and groups.keys.dtype.kind != "f":
-        return groups
-    keys, codes, _ = encode(groups, "groups", strict=False)
-    return Labels("groups", codes.reshape(groups.shape), keys)
+def _slices(groups: Any, shape: tuple[int, ...]) -> tuple[Keys | None, Labels]:
+    """The keys and a column of their codes, or else integers that are their own keys."""
+    read = read_groups(groups, shape)
+    column = read.columns[0]
+    is_plain = len(read.columns) == 1 and column.shape == shape and not any(read.orders)
+    if is_plain and column.words is None and column.keys.dtype.kind != "f":
+        return None, column  # The kernel finds these as it counts, which saves two passes.
+    keys, codes = read.encoded()
+    return keys, Labels("groups", codes, np.arange(len(keys)))
 
 
-def _tables(
+def _count_rows(
     truth: Labels,
     pred: Labels,
     weights: Array | None,
@@ -136,88 +221,54 @@ def _tables(
         total_size(weights)
     if truth.size:
         return count_tables(truth, pred, weights, groups, limit)
-    nothing = np.zeros((int(groups is None), 0, 0), sum_dtype(weights))
     keys = None if groups is None else groups.values().flatten()
+    n_matrices = 1 if groups is None else 0 if groups.words is None else len(groups.words)
+    nothing = np.zeros((n_matrices, 0, 0), sum_dtype(weights))
     return Tables(np.empty(0, np.int64), nothing, nothing, keys)
 
 
-def _excusing(
-    truth: Labels, ignored: Array, pred: Labels, weights: Array | None
-) -> tuple[Labels, Array | None]:
-    """The predictions and weights, without whatever pads the ignored rows."""
-    classes, codes, _ = encode(truth, truth.name)
-    is_ignored = (positions_in(ignored, classes, "ignore and y_true") >= 0)[codes]
-    if weights is not None:
-        weights = np.where(is_ignored, weights.dtype.type(0), weights.ravel())
-    return truth if is_ignored.all() else pred.excusing(is_ignored), weights
+def _count_unignored_rows(
+    truth: Labels,
+    pred: Labels,
+    weights: Array | None,
+    groups: Labels | None,
+    classes: Array | None,
+    ignored: Array,
+) -> Tables:
+    limit = MAX_CLASSES if classes is None else len(classes) + len(ignored) + IGNORED_STRAY_CLASSES
+    try:
+        # It is quickest to count every row and then clear the cells of the ignored ones.
+        counted = _count_rows(truth, pred, weights, groups, min(limit, MAX_CLASSES))
+    except ValueError:
+        # The fault may lie in what pads the ignored rows, such as NaN. Any other is raised again.
+        true_classes, codes, _ = encode(truth, truth.name)
+        is_ignored = (positions_in(ignored, true_classes, "ignore and y_true") >= 0)[codes]
+        if weights is not None:
+            weights = np.where(is_ignored, weights.dtype.type(0), weights.ravel())
+        pred = truth if is_ignored.all() else pred.excusing(is_ignored)
+        counted = _count_rows(truth, pred, weights, groups)
+    rows = list(ignored_codes(counted.classes, ignored))
+    counted.counts[:, rows] = counted.seen[:, rows] = 0
+    used, _ = _prune.in_use(counted.seen)
+    counts = rearranged(counted.counts, used)
+    seen = counts if counted.seen.dtype != bool else rearranged(counted.seen, used)
+    return Tables(counted.classes[used], counts, seen, counted.groups)
 
 
-def _reduce_class_axis(
-    truth: Labels, pred: Labels, axis: int, classes: Array | None
-) -> tuple[Labels, Labels, Array]:
-    shape = max(truth.shape, pred.shape, key=len)
-    if abs(len(truth.shape) - len(pred.shape)) != 1 and truth.shape != pred.shape:
-        raise ValueError(
-            "With class_axis, y_true and y_pred must have equal shapes, or one must have one axis "
-            f"more. Got {truth.shape} and {pred.shape}."
-        )
-    check_class_axis(axis, shape)
-    if shape[axis] < 2:
-        raise ValueError(
-            f"class_axis has length {shape[axis]}, but needs a score for each of at least two "
-            "classes. Compare a single score with a threshold instead."
-        )
-    if classes is None:
-        classes = np.arange(shape[axis])
-    if len(classes) != shape[axis]:
-        raise ValueError(f"labels has {len(classes)} classes, but class_axis has {shape[axis]}.")
-    truth, pred = (
-        Winners(column.name, column.values(), axis, classes) if column.shape == shape else column
-        for column in (truth, pred)
-    )
-    return truth, pred, classes
-
-
-def check_class_axis(axis: int, shape: tuple[int, ...]) -> None:
-    if len(shape) < 2 or not -len(shape) <= axis < len(shape):
-        raise ValueError(f"class_axis={axis} is not an axis of classes in the shape {shape}.")
-
-
-def _check_shape(name: str, shape: tuple[int, ...], truth: Labels) -> None:
-    if shape != truth.shape and {shape, truth.shape} != {(truth.size,), (truth.size, 1)}:
-        raise shapes_differ(name, shape, truth.shape)
-
-
-def shapes_differ(name: str, shape: tuple[int, ...], true_shape: tuple[int, ...]) -> ValueError:
-    return ValueError(
-        f"{name} has shape {shape}, but y_true has shape {true_shape}: each row needs one entry in "
-        "both. For one-hot rows or scores, pass class_axis."
-    )
-
-
-def _listed(ignore: Any) -> Any:
-    if isinstance(ignore, set | frozenset):
-        return list(ignore)
-    return ignore if np.ndim(ignore) else [np.asarray(ignore)[()]]
-
-
-def _without_rows(tables: Tables, ignored: Array) -> Tables:
-    (rows,) = (positions_in(ignored, tables.classes, "ignore and y_true") >= 0).nonzero()
-    tables.counts[:, rows] = tables.seen[:, rows] = 0
-    used, _ = _prune.in_use(tables.seen)
-    counts = rearranged(tables.counts, used)
-    seen = counts if tables.seen.dtype != bool else rearranged(tables.seen, used)
-    return Tables(tables.classes[used], counts, seen, tables.groups)
-
-
-def _in_order(tables: Tables, classes: Array) -> Tables:
+def _as_listed(counted: Tables, classes: Array, ignored: Array | None) -> Tables:
+    """The counts of `classes` in their order, and then of any other ignored class that occurs."""
     names = "labels and the data"
-    (strays,) = (positions_in(classes, tables.classes, names) < 0).nonzero()
-    if len(strays):
-        name = "y_true" if tables.seen[:, strays[0]].any() else "y_pred"
-        raise ValueError(
-            f"{name} holds the label {tables.classes[strays[0]]}, which is not among the classes "
-            f"{classes}. Add it to labels, or leave out rows by their true label with ignore."
-        )
-    counts = rearranged(tables.counts, positions_in(tables.classes, classes, names))
-    return tables._replace(classes=classes, counts=counts)
+    (unlisted,) = (positions_in(classes, counted.classes, names) < 0).nonzero()
+    if len(unlisted):
+        extra = counted.classes[unlisted]
+        strays = unlisted if ignored is None else np.delete(unlisted, ignored_codes(extra, ignored))
+        if len(strays):
+            name = "y_true" if counted.seen[:, strays[0]].any() else "y_pred"
+            raise ValueError(
+                f"{name} holds the label {counted.classes[strays[0]]}, which is not among the "
+                f"classes {classes}. Add it to labels, or leave out rows by their true label with "
+                "ignore."
+            )
+        classes = joined([classes, extra], names)
+    counts = rearranged(counted.counts, positions_in(counted.classes, classes, names))
+    return counted._replace(classes=classes, counts=counts)

@@ -1,7 +1,11 @@
-"""Each per-class rate, as one weighted sum of the four outcomes over another."""
+"""The four outcomes of a class, and each rate as one weighted sum of them over another."""
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array
 
 TP, FN, FP, TN = range(4)
 
@@ -10,7 +14,19 @@ PER_CLASS, MICRO, MACRO, WEIGHTED = range(4)
 AVERAGES = {None: PER_CLASS, "micro": MICRO, "macro": MACRO, "weighted": WEIGHTED}
 
 
+def with_true_negatives(others: Array, total: Any) -> Array:
+    """All four outcomes, from the first three and the total of the rows that each class judged."""
+    return np.concatenate([others, [total - (others[TP] + others[FN] + others[FP])]])
+
+
+def as_matrices(outcomes: Array) -> Array:
+    """Outcomes of shape (4, n) as n confusion matrices, each with the negative class first."""
+    return np.ascontiguousarray(outcomes[[TN, FP, FN, TP]].T).reshape(-1, 2, 2)
+
+
 class Rate(NamedTuple):
+    """`terms` weighs the outcomes in the numerator, and then in the denominator."""
+
     terms: tuple[float, ...]
     worst: float = 0.0
 

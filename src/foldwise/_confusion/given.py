@@ -11,7 +11,7 @@ from foldwise._inputs.arrays import Array, as_array, unboxed
 from foldwise._inputs.containers import column_names, row_names
 from foldwise._inputs.labels.classes import as_classes, positions_in
 from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.labels.names import positions_by_name
+from foldwise._inputs.labels.names import check_names, contradict, contradiction
 
 
 def distinct_labels(labels: Any) -> Array:
@@ -54,10 +54,9 @@ def checked(
     is_fractional = given.dtype.kind == "f" and (weighted or bool((given % 1).any()))
     if not is_fractional:
         check_total(given)
-    if not leading:
-        given = _following_names(given, counts, classes)
-    elif isinstance(counts, list | tuple) and counts:
-        given = np.array([*map(_following_names, given, counts, [classes] * len(counts))])
+    frames = counts if leading and isinstance(counts, list | tuple) else [counts]
+    for frame in frames:
+        _check_cross_tabulation(frame, classes)
     ignored = () if ignore is None else ignored_codes(classes, ignored_labels(ignore))
     if given[..., list(ignored), :].any():
         raise ValueError("counts must have no true rows for a label in ignore.")
@@ -65,18 +64,13 @@ def checked(
     return own, classes, bool(weighted) or is_fractional, Traits(ignored, order_of(labels))
 
 
-def _following_names(matrix: Array, frame: Any, classes: Array) -> Array:
-    """A cross-tabulation's counts, with its rows and columns in the order of `classes`."""
+def _check_cross_tabulation(frame: Any, classes: Array) -> None:
     columns = column_names(frame)
     if columns is None:
-        return matrix
-    rows, labels = row_names(frame), list(classes)
-    what = "The columns of counts", "its rows"
+        return
+    rows = row_names(frame)
     # A class that is only true and another that is only predicted also give a square frame.
-    to_rows = None if rows is None else positions_by_name(columns, rows, *what, defaults=False)
-    row_order = None if rows is None else positions_by_name(rows, labels, "The rows of counts")
-    column_order = positions_by_name(columns, labels, "The columns of counts")
-    if to_rows is not None:
-        column_order = to_rows if row_order is None else to_rows[row_order]
-    matrix = matrix if row_order is None else matrix[row_order]
-    return matrix if column_order is None else matrix[:, column_order]
+    if rows is not None and contradict(columns, rows):
+        raise contradiction(columns, rows, "The columns of counts", "its rows")
+    check_names(rows, list(classes), "The rows of counts", "labels")
+    check_names(columns, list(classes), "The columns of counts", "labels")

@@ -36,14 +36,16 @@ class Keys:
     orders: tuple[Order, ...] = ()
 
     @classmethod
-    def checked(cls, keys: Any) -> Keys:
+    def checked(cls, keys: Any, name: str = "keys") -> Keys:
         """A copy of the keys that a user listed, in their order. None may repeat."""
         if isinstance(keys, list | tuple) and keys and isinstance(keys[0], tuple):
             keys = np.fromiter(keys, object, len(keys))
-        values = np.array(read_column(keys, "keys").values())
+        values = np.array(read_column(keys, name).values())
         listed = cls(split_tuples(values))
-        if len(distinct_keys(listed.columns, (), "keys")[0]) < len(values):
-            raise ValueError("keys lists a key more than once.")
+        distinct, codes = distinct_keys(listed.columns, (), name)
+        if len(distinct) < len(values):
+            repeated = distinct.values[np.bincount(codes).argmax()]
+            raise ValueError(f"{name} lists {repeated} more than once.")
         return listed if len(listed.columns) > 1 else cls((values,), (), (order_of(keys),))
 
     @cached_property

@@ -27,8 +27,8 @@ class ConfusionMatrix(MetricMethods[float], display.Printable):
     Parameters
     ----------
     counts : array-like of shape (n_classes, n_classes)
-        The counts. If it is a data frame whose rows or columns are named after the classes, as a
-        cross-tabulation's are, they are matched by name.
+        The counts. A data frame is refused if the names of its rows or columns contradict each
+        other or `labels`.
     labels : array-like of shape (n_classes,)
         The class of each row and column.
     weighted : bool, default False

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from foldwise._confusion.formulas import FN, FP, TN, TP
+from foldwise._confusion.formulas import FN, FP, TN, with_true_negatives
 from foldwise._inputs.arrays import Array, block
-from foldwise._inputs.labels.column import GRAIN
 from foldwise._inputs.numeric.weights import sum_dtype, weight_block
 from foldwise._kernels import _multilabel
 from foldwise._threads import reduce_chunks
+from foldwise._tuning.confusion import MULTILABEL_SUM_ITEMS
 
 T = TypeVar("T")
 
@@ -32,29 +32,34 @@ class Indicators(NamedTuple):
         """The weighted outcomes of each column, of shape (4, labels)."""
 
         def count(blocks: Blocks) -> Array:
-            outcomes, total = np.zeros((4, self.truth.shape[1]), sum_dtype(self.weights)), 0
+            # The kernel fills the first three rows. The last adds up the weight of all rows.
+            sums = np.zeros((4, self.truth.shape[1]), sum_dtype(self.weights))
+            total = 0
             for truth, pred, weights in blocks:
-                _multilabel.add_outcomes(truth, pred, weights, outcomes)
+                _multilabel.add_outcomes(truth, pred, weights, sums)
                 total += len(truth[0]) - 1 if weights is None else weights.sum()
-            outcomes[TN] = total
-            return outcomes
+            sums[-1] = total
+            return sums
 
-        outcomes = self._add_up(count)
-        outcomes[TN] -= outcomes[TP] + outcomes[FN] + outcomes[FP]
+        sums = self._add_up(count)
+        outcomes = with_true_negatives(sums[:-1], sums[-1])
+        if outcomes.dtype.kind == "f":
+            # Where no row is a true negative, the subtraction leaves a rounding error for a zero.
+            (unsure,) = (np.abs(outcomes[TN]) < 1e-9 * np.abs(sums[-1])).nonzero()
+            if len(unsure):
+                n_rows = Indicators(self.truth[:, unsure], self.pred[:, unsure], None).by_label()
+                outcomes[TN, unsure[n_rows[TN] == 0]] = 0
         return outcomes
 
     def by_row(self) -> Array:
         """The unweighted outcomes of each row, of shape (4, rows)."""
-        n_rows, width = self.truth.shape
+        width = self.truth.shape[1]
         parts = self._add_up(
             lambda blocks: [
                 _multilabel.row_outcomes(truth, pred, width) for truth, pred, _ in blocks
             ]
         )
-        outcomes = np.empty((4, n_rows), np.int64)
-        np.concatenate(parts, axis=1, out=outcomes[:TN])
-        outcomes[TN] = width - outcomes[TP] - outcomes[FN] - outcomes[FP]
-        return outcomes
+        return with_true_negatives(np.concatenate(parts, axis=1), width)
 
     def right_and_wrong(self, whole_rows: bool) -> Array:
         """The weight of the right and of the wrong labels, or rows: one label spoils a row."""
@@ -82,8 +87,9 @@ class Indicators(NamedTuple):
 
         n_rows, width = self.truth.shape
         # A sparse matrix's size is its number of stored entries.
-        row_items = 4 + max(self.truth.size, self.pred.size) // n_rows
-        step = 1 + GRAIN // 2 // row_items
+        row_items = 4 + max(self.truth.size, self.pred.size) // max(n_rows, 1)
+        step = 1 + MULTILABEL_SUM_ITEMS // row_items
+        # Each chunk clears and merges its own outcomes, so it needs an entry for each of them.
         grain = max(step, 4 * width // row_items)
         total: T = reduce_chunks(lambda a, b: count(blocks(a, b)), add, n_rows, grain)
         return total

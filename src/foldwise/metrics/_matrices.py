@@ -12,7 +12,7 @@ from foldwise._confusion.counting import (
     positions_among,
     rearranged,
 )
-from foldwise._confusion.formulas import FN, FP, TN, TP
+from foldwise._confusion.formulas import TP, as_matrices, with_true_negatives
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
@@ -72,7 +72,7 @@ def multilabel_confusion_matrix(
     outcomes = chosen_outcomes(counted, labels, samplewise)
     if not samplewise:
         outcomes = outcomes.astype(count_dtype(counted, sample_weight), copy=False)
-    return outcomes[[TN, FP, FN, TP]].T.reshape(-1, 2, 2)
+    return as_matrices(outcomes)
 
 
 def table_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array:
@@ -136,7 +136,8 @@ def outcomes_at(counted: Outcomes, positions: Array | list[int]) -> Array:
     """Position -1 is a class that no row has, so that every row is a true negative."""
     outcomes = counted.counts
     if -1 in positions:
-        outcomes = np.column_stack([outcomes, [0, 0, 0, outcomes[:, 0].sum()]])
+        absent = with_true_negatives(np.zeros((3, 1), outcomes.dtype), outcomes[:, 0].sum())
+        outcomes = np.hstack([outcomes, absent])
     return outcomes.take(positions, axis=1)
 
 
