@@ -100,7 +100,8 @@ def test_class_axis_takes_the_first_highest_score(dtype, shape, axis):
     first, second = np.random.default_rng(0).integers(0, 9, (2, *shape)).astype(dtype)
     truth, pred = first.argmax(axis), second.argmax(axis)
     expected = fw.confusion(truth, pred, labels=range(shape[axis]))
-    for pair in [(first, second), (truth, second), (first, pred)]:
+    one_hot = np.moveaxis(np.eye(shape[axis])[truth], -1, axis).astype(dtype)
+    for pair in [(one_hot, second), (truth, second), (one_hot, pred)]:
         assert fw.confusion(*pair, class_axis=axis) == expected
 
 

@@ -12,8 +12,7 @@ from foldwise._confusion.counting import rearranged
 from foldwise._confusion.immutable import frozen, same_items
 from foldwise._confusion.orders import Order, merged_order, sorting
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.labels.classes import joined, positions_in
-from foldwise._inputs.labels.encoding import sort_words
+from foldwise._inputs.labels.classes import joined, positions_in, sort_classes
 from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL
 from foldwise._kernels import _formulas
 
@@ -137,7 +136,7 @@ def _labels_of_sum(left: ConfusionBase, right: ConfusionBase, order: Order) -> A
     n_listed = max(_n_before_ignored(left), _n_before_ignored(right))
     if not n_listed or not same_items(left.labels[:n_listed], right.labels[:n_listed]):
         n_listed = 0
-    rest, _ = sort_words(joined([left.labels[n_listed:], right.labels[n_listed:]], _BOTH), _BOTH)
+    rest, _ = sort_classes(joined([left.labels[n_listed:], right.labels[n_listed:]], _BOTH), _BOTH)
     if order:
         rest = rest[sorting(rest, order, _BOTH)]
     return joined([left.labels[:n_listed], rest], _BOTH)

@@ -8,15 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from foldwise._confusion.base import PLAIN, Traits
-from foldwise._confusion.counting import MAX_CLASSES, Tables, check_cells, count_tables, rearranged
+from foldwise._confusion.counting import (
+    Tables,
+    check_cells,
+    classes_in_use,
+    count_tables,
+    rearranged,
+)
 from foldwise._confusion.given import distinct_labels, ignored_codes, ignored_labels
 from foldwise._confusion.groups import read_groups
-from foldwise._confusion.keys import Keys
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.orders import merged_order, order_of, sorting
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._confusion.targets import (
-    check_class_axis,
     check_not_one_hot,
     check_shape,
     read_targets,
@@ -24,10 +28,11 @@ from foldwise._confusion.targets import (
 )
 from foldwise._inputs.arrays import Array, as_array, as_reals
 from foldwise._inputs.labels.classes import joined, positions_in
-from foldwise._inputs.labels.column import Labels, check_words
-from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.labels.column import Labels, check_dictionary
+from foldwise._inputs.labels.encoding import encode, positions_among
+from foldwise._inputs.labels.limits import MAX_CLASSES
+from foldwise._inputs.labels.winners import check_class_axis
 from foldwise._inputs.numeric.weights import sum_dtype, total_size
-from foldwise._kernels import _prune
 from foldwise._public import shared_text
 from foldwise._tuning.confusion import IGNORED_STRAY_CLASSES
 
@@ -174,7 +179,9 @@ def count(
     if sample_weight is not None:
         weights = as_reals(as_array(sample_weight, "sample_weight"), "sample_weight")
         check_shape("sample_weight", weights.shape, truth)
-    keys, slices = (None, None) if groups is None else _slices(groups, truth.shape)
+    keys, slices = (
+        (None, None) if groups is None else read_groups(groups, truth.shape).for_counting()
+    )
 
     if ignored is None:
         counted = _count_rows(truth, pred, weights, slices)
@@ -196,17 +203,6 @@ def count(
     return ConfusionStack._adopt(counts, classes, own_keys, weighted, traits)
 
 
-def _slices(groups: Any, shape: tuple[int, ...]) -> tuple[Keys | None, Labels]:
-    """The keys and a column of their codes, or else integers that are their own keys."""
-    read = read_groups(groups, shape)
-    column = read.columns[0]
-    is_plain = len(read.columns) == 1 and column.shape == shape and not any(read.orders)
-    if is_plain and column.words is None and column.keys.dtype.kind != "f":
-        return None, column  # The kernel finds these as it counts, which saves two passes.
-    keys, codes = read.encoded()
-    return keys, Labels("groups", codes, np.arange(len(keys)))
-
-
 def _count_rows(
     truth: Labels,
     pred: Labels,
@@ -214,17 +210,15 @@ def _count_rows(
     groups: Labels | None,
     limit: int = MAX_CLASSES,
 ) -> Tables:
-    for column in (truth, pred):
-        if column.words is not None:
-            check_words(column)
+    check_dictionary(truth)
+    check_dictionary(pred)
     if weights is not None:
         total_size(weights)
     if truth.size:
         return count_tables(truth, pred, weights, groups, limit)
-    keys = None if groups is None else groups.values().flatten()
-    n_matrices = 1 if groups is None else 0 if groups.words is None else len(groups.words)
-    nothing = np.zeros((n_matrices, 0, 0), sum_dtype(weights))
-    return Tables(np.empty(0, np.int64), nothing, nothing, keys)
+    keys = None if groups is None else encode(groups, "groups").classes
+    nothing = np.zeros((1 if keys is None else len(keys), 0, 0), sum_dtype(weights))
+    return Tables(np.empty(0, np.int64), nothing, nothing != 0, keys)
 
 
 def _count_unignored_rows(
@@ -241,15 +235,14 @@ def _count_unignored_rows(
         counted = _count_rows(truth, pred, weights, groups, min(limit, MAX_CLASSES))
     except ValueError:
         # The fault may lie in what pads the ignored rows, such as NaN. Any other is raised again.
-        true_classes, codes, _ = encode(truth, truth.name)
-        is_ignored = (positions_in(ignored, true_classes, "ignore and y_true") >= 0)[codes]
+        is_ignored = positions_among(ignored, truth, "ignore") >= 0
         if weights is not None:
             weights = np.where(is_ignored, weights.dtype.type(0), weights.ravel())
-        pred = truth if is_ignored.all() else pred.excusing(is_ignored)
+        pred = truth if is_ignored.all() else pred.with_rows_replaced(is_ignored)
         counted = _count_rows(truth, pred, weights, groups)
     rows = list(ignored_codes(counted.classes, ignored))
     counted.counts[:, rows] = counted.seen[:, rows] = 0
-    used, _ = _prune.in_use(counted.seen)
+    used = classes_in_use(counted.seen)
     counts = rearranged(counted.counts, used)
     seen = counts if counted.seen.dtype != bool else rearranged(counted.seen, used)
     return Tables(counted.classes[used], counts, seen, counted.groups)

@@ -13,7 +13,7 @@ from foldwise._confusion.multilabel import Indicators
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, as_array, as_reals, is_sparse
 from foldwise._inputs.containers import column_names
-from foldwise._inputs.labels.indicators import as_coded
+from foldwise._inputs.labels.indicators import as_indicator
 from foldwise._inputs.labels.names import are_default, check_names, check_same_columns, reordering
 from foldwise._inputs.numeric.weights import total_size
 
@@ -81,7 +81,7 @@ def _indicator(target: Any, name: str) -> Any:
             f"{name} has shape {matrix.shape}, but multilabel rows need a column for each label. "
             "For one label in each row, use confusion."
         )
-    return as_coded(matrix, name).indicator()
+    return as_indicator(matrix, name)
 
 
 def _keys(labels: Any, names: dict[str, list[Any] | None], n_columns: int) -> Keys | Array:

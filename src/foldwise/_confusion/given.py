@@ -17,9 +17,9 @@ from foldwise._inputs.labels.names import check_names, contradict, contradiction
 def distinct_labels(labels: Any) -> Array:
     """A copy of the user's list of classes, in which none may repeat."""
     classes = np.array(as_classes(labels, "labels"))
-    distinct, _, repeats = encode(classes, "labels")
-    if len(distinct) < len(classes):
-        raise ValueError(f"labels lists {distinct[repeats.argmax()]} more than once.")
+    found = encode(classes, "labels")
+    if len(found.classes) < len(classes):
+        raise ValueError(f"labels lists {found.classes[found.counts.argmax()]} more than once.")
     return classes
 
 

@@ -1,5 +1,6 @@
 """Reads the `groups` that cut rows into slices: one column or several, by row or by item."""
 
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,15 +26,28 @@ class Groups(NamedTuple):
         The codes are uint8 or int32, in the shape of the labels. Those of an id for each item are
         a broadcast view, which takes no memory.
         """
-        keys, codes = distinct_keys(self.columns, self.orders, "groups")
-        if len(keys.columns) == 1:
-            columns = split_tuples(keys.columns[0])
-            keys = keys if len(columns) == 1 else Keys(columns)
-        else:
-            keys = Keys(keys.columns, self.names, keys.orders)
-        if codes.size == np.prod(self.shape):
+        keys, codes = self._distinct()
+        if len(codes) == prod(self.shape):
             return keys, codes.reshape(self.shape)
         return keys, np.broadcast_to(codes.reshape(-1, *[1] * len(self.shape[1:])), self.shape)
+
+    def for_counting(self) -> tuple[Keys | None, Labels]:
+        """The keys and a column of their codes, or else a column of integers that are the keys."""
+        first = self.columns[0]
+        is_plain = len(self.columns) == 1 and first.shape == self.shape and not any(self.orders)
+        if is_plain and first.dictionary is None and first.entries.dtype.kind != "f":
+            return None, first  # The kernel finds these as it counts, which saves two passes.
+        keys, codes = self._distinct()
+        column = Labels("groups", codes, np.arange(len(keys)))
+        column.is_exact = True
+        return keys, column.spread(self.shape) if len(codes) < prod(self.shape) else column
+
+    def _distinct(self) -> tuple[Keys, Array]:
+        keys, codes = distinct_keys(self.columns, self.orders, "groups")
+        if len(keys.columns) > 1:
+            return Keys(keys.columns, self.names, keys.orders), codes
+        columns = split_tuples(keys.columns[0])
+        return keys if len(columns) == 1 else Keys(columns), codes
 
 
 def read_groups(groups: Any, shape: tuple[int, ...]) -> Groups:

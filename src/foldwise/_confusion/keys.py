@@ -228,7 +228,8 @@ def distinct_keys(columns: Sequence[Any], orders: Sequence[Order], name: str) ->
     """The distinct rows of some columns, sorted by the first and so on, and each row's code."""
     parts: list[Array] = []
     for column, order in zip(columns, orders or [()] * len(columns), strict=True):
-        values, column_codes, _ = encode(column, name, strict=False)
+        encoded = encode(column, name, strict=False)
+        values, column_codes = encoded.classes, encoded.codes
         if order:
             ranked = sorting(values, order, name)
             values = values[ranked]
@@ -243,8 +244,9 @@ def distinct_keys(columns: Sequence[Any], orders: Sequence[Order], name: str) ->
             codes, len(values), dtype=np.min_scalar_type(n_numbers), casting="unsafe"
         )
         np.add(numbers, column_codes, out=numbers, dtype=numbers.dtype, casting="unsafe")
-        used, codes, _ = encode(numbers, name)
-        earlier, latest = np.divmod(used.astype(np.intp), max(len(values), 1))
+        encoded = encode(numbers, name)
+        codes = encoded.codes
+        earlier, latest = np.divmod(encoded.classes.astype(np.intp), max(len(values), 1))
         parts = [*(part[earlier] for part in parts), values[latest]]
     return Keys(tuple(parts), (), tuple(orders)), codes
 

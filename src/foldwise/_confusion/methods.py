@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
-from foldwise._confusion import intervals, metrics
+from foldwise._confusion import metrics
 from foldwise._confusion.base import ConfusionBase
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.classes import position_of
-from foldwise._inputs.seeds import as_generator
 from foldwise._kernels import _formulas
 from foldwise._public import shared_text
 
@@ -191,6 +189,7 @@ class MetricMethods(ConfusionBase, ABC, Generic[Value]):
         """
         return self._rate("jaccard", label, average)
 
+    @_documented
     def interval(
         self,
         metric: str,
@@ -200,51 +199,56 @@ class MetricMethods(ConfusionBase, ABC, Generic[Value]):
         level: float = 0.95,
         random_state: Any = None,
     ) -> tuple[Any, Any]:
-        """The low and high bound of the metric with this name, each shaped like the metric.
+        """How far a metric may be from its value on unlimited data, if the rows are independent.
 
-        The bounds say how far the score may be from its value on unlimited data, if the rows are
-        an independent sample. Weighted counts are refused.
+        For weighted, grouped or repeated rows, use `foldwise.interval`.
+
+        Parameters
+        ----------
+        metric : str
+            The name of one of this value's metrics, such as "accuracy" or "f1".
+        $label_and_average
+        level : float, default 0.95
+            The share of samples whose bounds should hold the true value.
+        random_state : optional
+            It has no effect, because the bounds involve no random draws.
+
+        Returns
+        -------
+        low, high : float or ndarray
+            The bounds, each shaped like the metric. Where classes have too few rows for honest
+            bounds, an array holds NaN, and a single number raises ValueError instead.
+
+        $matrix
+        >>> low, high = matrix.interval("recall", label="ill")
+        >>> round(low, 2), round(high, 2)
+        (0.28, 0.97)
         """
-        if metric not in metrics.RATES and metric not in metrics.OVERALL:
-            names = [*metrics.OVERALL, *metrics.RATES]
-            raise ValueError(f"metric must be one of {names}, got {metric!r}.")
-        if metric in metrics.OVERALL and (label is not None or average is not None):
+        from foldwise._uncertainty.matrices import matrix_interval
+
+        if not self._traits.independent:
             raise ValueError(
-                f"{metric} is one score for all classes: it takes no label or average."
+                "These counts have no interval, because their rows are not independent: they come "
+                "in groups, or are counted more than once. After evaluate, call result.interval. "
+                "Otherwise, pass the rows and their groups to fw.interval."
             )
-        if not 0 < level < 1:
-            raise ValueError(f"level must lie between 0 and 1, such as 0.95, got {level!r}.")
         if self._weighted:
             raise ValueError(
                 "Weighted counts have no interval: sums of weights do not say how many rows they "
-                "rest on. If each weight is a number of repeated rows, pass the counts to "
-                "ConfusionMatrix."
+                "rest on. Pass the rows and their weights to fw.interval or, if each weight is a "
+                "number of repeated rows, pass the counts to ConfusionMatrix."
             )
-        if not self._traits.independent:
-            raise ValueError(
-                "These counts are of grouped or repeated rows, which are not independent. Use "
-                "result.interval after evaluate, or else fw.interval with groups."
-            )
-        classes = slice(None) if label is None else [self._code_of(label, average)]
-        rng = as_generator(random_state)
-        formula = metrics.OVERALL.get(metric) or partial(
-            metrics.rate, metrics.RATES[metric], average
+        is_class = np.ones(len(self._labels), bool)
+        is_class[list(self._traits.ignored)] = False
+        return matrix_interval(
+            self._counts,
+            self._labels,
+            metric,
+            label=label,
+            average=average,
+            level=level,
+            averaged=is_class,
         )
-
-        def bounds_of(table: Array) -> Array:
-            if metric in metrics.OVERALL or average is not None:
-                over = "seen" if average == "macro" else "rows"
-                over = "true" if metric == "balanced_accuracy" else over
-                return intervals.overall_interval(formula, table, level, rng, over)
-            outcomes = _formulas.outcomes_of(table)[:, classes]
-            bounds = intervals.per_class_interval(formula, outcomes, level, rng)
-            return bounds if label is None else bounds[:, 0]
-
-        if self._counts.ndim == 2:
-            bounds = bounds_of(self._counts)
-            return tuple(bounds.tolist() if bounds.ndim == 1 else bounds)
-        each = [bounds_of(table) for table in self._counts]
-        return np.array([low for low, _ in each]), np.array([high for _, high in each])
 
     @abstractmethod
     def _apply(self, formula: Formula) -> Any:

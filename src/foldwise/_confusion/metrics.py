@@ -11,6 +11,7 @@ from foldwise._confusion.formulas import AVERAGES, MACRO, MICRO, Rate
 from foldwise._inputs.arrays import Array
 from foldwise._kernels import _formulas
 
+SHARE_AXES = {"true": 1, "pred": 0, "all": None}
 RATES = {
     "precision": formulas.PRECISION,
     "recall": formulas.RECALL,
@@ -24,7 +25,7 @@ RATES = {
 
 
 def rate(formula: Rate, average: str | None, outcomes: Array) -> Any:
-    """An undefined rate is NaN for its class, and counts as the worst score in an average."""
+    """An undefined rate is NaN for its class, and counts as the worst value in an average."""
     if average not in AVERAGES:
         raise ValueError(f"average must be one of {[*AVERAGES]}, got {average!r}.")
     undefined = nan if average is None else formula.worst
@@ -43,23 +44,32 @@ def balanced_accuracy(outcomes: Array) -> Any:
     return _formulas.rate(outcomes, formulas.RECALL.terms, MACRO, nan, True)[0]
 
 
-def distance_kappa(rows: Array, columns: Array, shares: Array, *, squared: bool) -> float:
-    """Kappa where an error costs the distance between the classes, from a table's entries.
+def shares(matrix: Array, of: str, undefined: float) -> Array:
+    """Each cell divided by the total of its "true" class, its "pred" class, or "all" cells."""
+    totals = matrix.sum(axis=SHARE_AXES[of], keepdims=True)
+    out: Array = np.divide(matrix, totals, out=np.full(matrix.shape, undefined), where=totals != 0)
+    return out
 
-    The cost expected by chance follows from the two margins, so no table of costs is needed.
+
+def distance_kappa(rows: Array, columns: Array, shares: Array, *, squared: bool) -> float:
+    """Kappa where an error costs the distance between the classes, from a matrix's cells.
+
+    The cost expected by chance follows from the two margins, so no matrix of costs is needed.
     """
     if min(rows.min(), columns.min()) == (last := max(rows.max(), columns.max())):
         return nan
     truth, pred = (np.bincount(side, shares, last + 1) for side in (rows, columns))
     distances = np.abs(rows - columns, dtype=np.float64)
     if squared:
-        # Positions count from the commonest class, so that the terms do not cancel.
+        # Measuring positions from the commonest class keeps the three terms small, so that little
+        # is lost when they are subtracted.
         places = np.arange(last + 1.0) - truth.argmax()
         observed = (shares * distances**2).sum()
         expected = ((truth + pred) * places**2).sum()
         expected -= 2 * (truth * places).sum() * (pred * places).sum()
     else:
-        # A pair's distance is the number of gaps between classes that it straddles.
+        # The distance of two classes is the number of gaps that lie between them.
+        # So each gap adds the chance that one rater is below it and the other above.
         observed = (shares * distances).sum()
         expected = sum(
             (below.cumsum()[:-1] * above[:0:-1].cumsum()[::-1]).sum()

@@ -9,8 +9,7 @@ import numpy as np
 from foldwise._confusion.immutable import same_items
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.containers import category_order
-from foldwise._inputs.labels.classes import joined, positions_in
-from foldwise._inputs.labels.encoding import sort_words
+from foldwise._inputs.labels.classes import joined, positions_in, sort_classes
 
 # Lists of categories, each from first to last, that do not contradict each other. There is none
 # for plain values. There are several only while they leave the order of some categories open, as
@@ -42,7 +41,7 @@ def sorting(values: Array, order: Order, names: str) -> Array:
 
 def _in_sequence(lists: Order, names: str) -> tuple[Array, bool]:
     """All categories in an order that obeys each list, and whether no other order would."""
-    categories, codes = sort_words(joined(lists, names), names)
+    categories, codes = sort_classes(joined(lists, names), names)
     sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(len(categories)), ()))
     for listed in np.split(codes, np.cumsum([len(each) for each in lists[:-1]])):
         for earlier, later in pairwise(listed.tolist()):

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._confusion.counting import MAX_CLASSES
 from foldwise._inputs.arrays import Array, is_sparse
 from foldwise._inputs.containers import column_names, row_names
-from foldwise._inputs.labels.codebook import check_first_rows
 from foldwise._inputs.labels.column import Labels, read_column
+from foldwise._inputs.labels.limits import MAX_CLASSES, check_first_rows
 from foldwise._inputs.labels.names import check_names, check_same_columns
-from foldwise._inputs.labels.winners import Winners, unnested
+from foldwise._inputs.labels.winners import read_with_class_axis
 
 # A mask of fewer rows may well have a single 1 in each by chance.
 ONE_HOT_ROWS = 10
@@ -35,7 +34,8 @@ def read_targets(
         pred = read_column(y_pred, "y_pred", any_shape=True)
     else:
         truth, pred, on_axis = read_with_class_axis(y_true, y_pred, class_axis, classes, ignored)
-        _check_axis_names(given, class_axis, classes, on_axis, len(truth.shape))
+        if type(y_true) is not np.ndarray or type(y_pred) is not np.ndarray:
+            _check_axis_names(given, (truth, pred), class_axis, on_axis, classes is not None)
         classes = on_axis
     check_shape("y_pred", pred.shape, truth)
     return truth, pred, classes
@@ -101,59 +101,18 @@ def _check_not_multilabel(target: Any, name: str) -> None:
 
 
 def _check_axis_names(
-    given: dict[str, Any], axis: int, listed: Array | None, classes: Array, n_label_axes: int
+    given: dict[str, Any], read: tuple[Labels, Labels], axis: int, classes: Array, are_listed: bool
 ) -> None:
     """Refuse data frames whose names along the class axis contradict what position j means."""
     names = {}
-    for name, target in given.items():
-        if len(column_names(target) or ()) > 1:
-            if n_label_axes > 1:
-                _check_not_multilabel(target, name)
-            names[name] = column_names(target) if axis % 2 else row_names(target)
-    if len(names) == 2:
-        check_same_columns(names["y_pred"], names["y_true"])
-    # Where both sides are positions and labels is not given, no label can contradict a name.
-    if listed is None and (len(names) == 2 or all(map(_is_table, given.values()))):
-        return
-    for name, along_axis in names.items():
-        meaning = "the classes that their positions stand for" if listed is None else "labels"
-        check_names(along_axis, list(classes), f"The classes of {name}", meaning)
-
-
-def _is_table(target: Any) -> bool:
-    first = target[0] if isinstance(target, list | tuple) and target else None
-    shape = (len(target), *np.shape(first)) if first is not None else getattr(target, "shape", ())
-    return len(shape) == 2 and min(shape) > 1
-
-
-def read_with_class_axis(
-    y_true: Any, y_pred: Any, axis: int, classes: Array | None, ignored: Array | None
-) -> tuple[Labels, Labels, Array]:
-    truth = read_column(unnested(y_true, "y_true"), "y_true", any_shape=True)
-    pred = read_column(unnested(y_pred, "y_pred"), "y_pred", any_shape=True)
-    shape = max(truth.shape, pred.shape, key=len)
-    if abs(len(truth.shape) - len(pred.shape)) != 1 and truth.shape != pred.shape:
-        raise ValueError(
-            "With class_axis, y_true and y_pred must have equal shapes, or one must have one axis "
-            f"more. Got {truth.shape} and {pred.shape}."
-        )
-    check_class_axis(axis, shape)
-    if shape[axis] < 2:
-        raise ValueError(
-            f"class_axis has length {shape[axis]}, but needs a score for each of at least two "
-            "classes. Compare a single score with a threshold instead."
-        )
-    if classes is None:
-        classes = np.arange(shape[axis])
-    if len(classes) != shape[axis]:
-        raise ValueError(f"labels has {len(classes)} classes, but class_axis has {shape[axis]}.")
-    truth, pred = (
-        Winners(column.name, column.values(), axis, classes) if column.shape == shape else column
-        for column in (truth, pred)
-    )
-    return truth, pred, classes
-
-
-def check_class_axis(axis: int, shape: tuple[int, ...]) -> None:
-    if len(shape) < 2 or not -len(shape) <= axis < len(shape):
-        raise ValueError(f"class_axis={axis} is not an axis of classes in the shape {shape}.")
+    for (name, target), column in zip(given.items(), read, strict=True):
+        if not column.is_computed:  # It holds labels, and has no class axis.
+            _check_not_multilabel(target, name)
+        elif len(columns := column_names(target) or []) > 1:
+            names[name] = columns if axis % 2 else row_names(target)
+    check_same_columns(names.get("y_pred"), names.get("y_true"))
+    # Between two class axes, and without `labels`, there is no label for a name to contradict.
+    if are_listed or not (read[0].is_computed and read[1].is_computed):
+        meaning = "labels" if are_listed else "the classes that they stand for without labels"
+        for name, along_axis in names.items():
+            check_names(along_axis, list(classes), f"The classes of {name}", meaning)

@@ -8,13 +8,16 @@ import numpy as np
 from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._confusion import formulas, metrics
-from foldwise._confusion.counting import count_outcomes, count_tables, positions_among
+from foldwise._confusion.counting import count_outcomes, count_tables
 from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._confusion.multilabel import Indicators
+from foldwise._confusion.orders import merged_order, order_of
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
-from foldwise._inputs.labels.codebook import TooManyClasses
+from foldwise._inputs.labels.classes import positions_in
 from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.encoding import encode, positions_among
+from foldwise._inputs.labels.limits import TooManyClasses
 from foldwise._kernels import _counting, _formulas
 from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_of
 from foldwise.metrics._matrices import listed_classes, slots_of, table_of, warn_of_single_label
@@ -60,6 +63,8 @@ def cohen_kappa_score(
     With `weights`, a disagreement costs the distance between the two classes in the order of
     `labels` ("linear"), or its square ("quadratic"). Rows outside `labels` are dropped.
     """
+    if labels is None and weights is not None:
+        labels = _scale_of(y1, y2)
     if labels is None and weights is None:
         outcomes = class_outcomes(y1, y2, sample_weight).counts
         n_classes, total = outcomes.shape[1], outcomes[:, 0].sum()
@@ -135,10 +140,32 @@ def class_likelihood_ratios(
     )
 
 
+def _scale_of(y1: Any, y2: Any) -> Array | None:
+    """All the categories of ordered raters, from first to last, or None if neither is ordered."""
+    order = merged_order(order_of(y1), order_of(y2), "y1 and y2")
+    if len(order) > 1:
+        raise ValueError(
+            f"The ordered categories of y1 and y2, {order[0]} and {order[1]}, do not make one "
+            "scale. Pass all of them, in order, as labels."
+        )
+    if not order:
+        return None
+    for name, rater in ("y1", y1), ("y2", y2):
+        if not order_of(rater):
+            classes = encode(rater, name).classes
+            is_off_scale = positions_in(order[0], classes, f"{name} and the categories") < 0
+            if is_off_scale.any():
+                raise ValueError(
+                    f"{name} holds {classes[is_off_scale][0]}, which has no place among the "
+                    f"ordered categories {order[0]}. Pass all the classes, in order, as labels."
+                )
+    return order[0]
+
+
 def _cells(y1: Any, y2: Any, labels: Any, sample_weight: Any) -> tuple[Array, Array, Array, int]:
     """The row, column and amount of the table's entries, which may repeat, and its width."""
     wanted = None if labels is None else listed_classes(labels)
-    if sample_weight is None and (found := _counting.at_once(y1, y2)):
+    if sample_weight is None and (found := _counting.count_short_vectors(y1, y2)):
         return _table_cells(*found, found[1], wanted)
     first, second, weights = read_columns(y1, y2, sample_weight)
     try:

@@ -4,21 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._confusion.counting import (
-    MAX_CLASSES,
-    Outcomes,
-    check_cells,
-    count_tables,
-    positions_among,
-    rearranged,
-)
+from foldwise._confusion.counting import Outcomes, check_cells, count_tables, rearranged
 from foldwise._confusion.formulas import TP, as_matrices, with_true_negatives
+from foldwise._confusion.metrics import SHARE_AXES, shares
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
 from foldwise._inputs.labels.classes import as_classes, positions_in
-from foldwise._inputs.labels.codebook import TooManyClasses, check_first_rows
 from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.encoding import positions_among
+from foldwise._inputs.labels.limits import MAX_CLASSES, TooManyClasses, check_first_rows
 from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL, sum_dtype, total_size
 from foldwise._kernels import _counting
 from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_of
@@ -26,11 +21,12 @@ from foldwise.metrics._targets import naming_mixed_kinds, outcomes_or_indicators
 
 # With more classes than this in the data, those outside `labels` are merged before counting.
 _UNLISTED_CLASSES = 2048
-_AXES = {"true": 1, "pred": 0, "all": None}
 _NONE_LISTED = "At least one label specified must be in y_true."
 
 
-@like_sklearn(labels=dense_or_none, sample_weight=dense_or_none, normalize=one_of(*_AXES, None))
+@like_sklearn(
+    labels=dense_or_none, sample_weight=dense_or_none, normalize=one_of(*SHARE_AXES, None)
+)
 def confusion_matrix(
     y_true: Any,
     y_pred: Any,
@@ -45,11 +41,7 @@ def confusion_matrix(
     divides by the totals of the rows ("true"), of the columns ("pred") or of the table ("all").
     """
     table = table_of(y_true, y_pred, labels, sample_weight)
-    if normalize is None:
-        return table
-    totals = table.sum(axis=_AXES[normalize], keepdims=True)
-    shares: Array = np.divide(table, totals, out=np.zeros(table.shape), where=totals != 0)
-    return shares
+    return table if normalize is None else shares(table, normalize, undefined=0.0)
 
 
 @like_sklearn(
@@ -77,7 +69,7 @@ def multilabel_confusion_matrix(
 
 def table_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array:
     wanted = None if labels is None else listed_classes(labels)
-    if sample_weight is None and (found := _counting.at_once(y_true, y_pred)):
+    if sample_weight is None and (found := _counting.count_short_vectors(y_true, y_pred)):
         classes, table = found
         seen = table
     else:

@@ -83,7 +83,7 @@ def classification_report(
 
 def _as_printed(counted: Outcomes, truth: Labels) -> Array:
     """Whole-number predictions held as floats do not turn the class 1 into 1.0."""
-    dtype = (truth.keys if truth.words is None else truth.words).dtype
+    dtype = (truth.entries if truth.dictionary is None else truth.dictionary).dtype
     if dtype.kind in "biu" and (counted.seen[TP] | counted.seen[FN]).all():
         return counted.classes.astype(dtype)
     return counted.classes

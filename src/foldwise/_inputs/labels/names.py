@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -40,7 +39,7 @@ def check_same_columns(names: Names, true_names: Names) -> None:
 def contradict(names: Sequence[Any], wanted: Sequence[Any]) -> bool:
     """Whether two equally long lists of names have some in common, and yet differ."""
     found = _found(names, wanted)
-    if (found >= 0).any():
+    if not len(found) or (found >= 0).any():
         return bool((found != np.arange(len(found))).any())
     # "p_dog" and "p_cat" contradict "cat" and "dog" too.
     guesses = (_found(left, right) for left in _stems(names) for right in _stems(wanted))
@@ -97,9 +96,15 @@ def _is_permutation(found: Array) -> bool:
 def _stems(names: Sequence[Any]) -> list[list[str]]:
     """The names as text, and again without the start and the end that they all share."""
     texts = [str(name) for name in names]
-    start = len(commonprefix(texts))
-    end = len(commonprefix([text[start:][::-1] for text in texts]))
+    start = _shared_length(texts)
+    end = _shared_length([text[start:][::-1] for text in texts])
     return [texts, [text[start : len(text) - end] for text in texts]]
+
+
+def _shared_length(texts: list[str]) -> int:
+    """How many characters all the texts start with alike. The first and last in order decide."""
+    first, last = min(texts), max(texts)
+    return next((place for place, letter in enumerate(first) if letter != last[place]), len(first))
 
 
 def _listed(names: Sequence[Any]) -> str:
