@@ -11,8 +11,8 @@ from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from foldwise._confusion.build import confusion_by
-from foldwise._evaluate.plan import plan_folds
 from foldwise._evaluate.result import Evaluation
+from foldwise._evaluate.splits import plan_folds
 from foldwise._folds import Folds
 from foldwise._folds.take import take_parts
 from foldwise._inputs.arrays import Array, check_same_length, is_instance, is_sparse
