@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from operator import add
 
@@ -109,3 +110,16 @@ def test_sixteen_concurrent_callers():
 
     with ThreadPoolExecutor(16) as callers:
         assert list(callers.map(job, range(16))) == [job(seed) for seed in range(16)]
+
+
+def test_a_helper_that_never_started_keeps_no_array_alive(monkeypatch):
+    with ThreadPoolExecutor(1) as busy_pool, fw.threads(2):
+        monkeypatch.setattr("foldwise._threads._pool", lambda: busy_pool)
+        busy_pool.submit((release := threading.Event()).wait, 60)
+        rows = np.zeros(8)
+        alive = weakref.ref(rows)
+        for_chunks(lambda start, stop, rows=rows: rows[start:stop], 8, 1)
+        del rows
+        was_kept = alive() is not None
+        release.set()
+    assert not was_kept

@@ -1,5 +1,7 @@
 """The one place where work is cut into chunks, shared among threads and merged."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +10,8 @@ from contextvars import ContextVar
 from functools import cache
 from numbers import Integral
 from threading import Lock
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+from weakref import ref
 
 from joblib import cpu_count
 
@@ -20,10 +23,27 @@ _requested: ContextVar[int | None] = ContextVar("foldwise_threads", default=None
 
 @contextmanager
 def threads(n: int) -> Iterator[None]:
-    """Run the foldwise calls inside this `with` block on at most `n` threads.
+    """Run the foldwise calls inside a `with` block on at most `n` threads.
 
     The setting belongs to the calling thread. Without it, calls use `OMP_NUM_THREADS` threads, or
     else every core that the process may use. Results do not depend on it.
+
+    Parameters
+    ----------
+    n : int
+        The most threads that one call may use, at least 1.
+
+    Returns
+    -------
+    context manager
+        It restores the earlier setting when the block ends.
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> with fw.threads(1):
+    ...     fw.confusion([0, 1, 1, 1], [0, 1, 1, 0]).accuracy()
+    0.75
     """
     if not isinstance(n, Integral):
         raise TypeError(f"n must be a whole number of threads, got {n!r}.")
@@ -53,12 +73,13 @@ def reduce_chunks(
     if size < 2 * grain:
         return work(0, size)
     job = _Job(work, merge, size, grain)
-    n_helpers = min(thread_count(), job.n_chunks) - 1
+    # The pool holds on to a task after it is cancelled or done, and must not keep our arrays alive.
+    weak_job = ref(job)
     helpers = []
     try:
-        for _ in range(n_helpers):
+        for _ in range(min(thread_count(), job.n_chunks) - 1):
             try:
-                helpers.append(_pool().submit(job.run))
+                helpers.append(_pool().submit(_help_with, weak_job))
             except RuntimeError:  # The interpreter is exiting, or no thread can be started.
                 break
         job.run()
@@ -113,6 +134,11 @@ class _Job(Generic[T]):
                 part = self._finished.pop(self._n_merged)
                 self._total: T = self._merge(self._total, part) if self._n_merged else part
                 self._n_merged += 1
+
+
+def _help_with(weak_job: ref[_Job[Any]]) -> None:
+    if job := weak_job():
+        job.run()
 
 
 @cache
