@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
+        if name == "__version__":
+            return import_module("importlib.metadata").version("foldwise")
         if name.startswith("_"):
             raise AttributeError(f"module 'foldwise' has no attribute {name!r}")
         if name == "evaluate":

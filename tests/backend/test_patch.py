@@ -57,8 +57,9 @@ def native_names(job):
 
 def internals():
     return [dict(vars(JoblibBatch))] + [
-        dict(vars(theirs)) | {"code": getattr(theirs, "__code__", None)}
-        for theirs, _ in swaps.twins()
+        dict(vars(member)) | {"code": getattr(member, "__code__", None)}
+        for _, theirs, _ in swaps.twins()
+        for member in [theirs, *filter(inspect.isfunction, vars(theirs).values())]
     ]
 
 
@@ -93,7 +94,7 @@ def test_every_twin_is_reached_and_gives_what_foldwise_gives():
 
     def use(twin):
         name = twin.__name__
-        if name == "MinMaxScaler":
+        if name.endswith("Scaler"):
             scaler = twin().fit(X[:9]).partial_fit(X)
             return scaler.inverse_transform(scaler.transform(X))
         if isinstance(twin, type):
@@ -105,7 +106,7 @@ def test_every_twin_is_reached_and_gives_what_foldwise_gives():
             return twin(X, random_state=0)
         return twin(labels, groups % 2, **({"beta": 2} if name == "fbeta_score" else {}))
 
-    for theirs, ours in swaps.twins():
+    for _, theirs, ours in swaps.twins():
         with fw.patch(), recording() as calls:
             found = use(theirs)
         np.testing.assert_equal(found, use(ours))
@@ -135,7 +136,7 @@ def test_set_output_is_followed():
 def test_identities_signatures_and_documentation_are_kept():
     def described():
         found = []
-        for theirs, _ in swaps.twins():
+        for _, theirs, _ in swaps.twins():
             for member in [theirs, *(f for _, f in inspect.getmembers(theirs, inspect.isfunction))]:
                 found.append((member.__name__, member.__doc__, str(inspect.signature(member))))
             found.append((theirs, repr(theirs), pickle.dumps(theirs)))
@@ -307,12 +308,13 @@ def test_blocks_may_overlap_as_they_do_in_threads():
     assert not is_patched()
 
 
-@pytest.mark.parametrize("version", ["1.8.2", "1.10.0", "1.90.0", "2.0.dev0"])
+@pytest.mark.parametrize("version", ["1.5.2", "1.11.0", "1.90.0", "2.0.dev0"])
 def test_an_untested_version_is_refused(monkeypatch, version):
     before = internals()
     monkeypatch.setattr(sklearn, "__version__", version)
-    with pytest.raises(RuntimeError, match=f"scikit-learn 1.9, but {version} is installed"):
+    with pytest.raises(RuntimeError, match=f"1.6 to 1.10, but {version[:3]}.* is installed"):
         fw.patch()
+    monkeypatch.undo()
     assert internals() == before
 
 
@@ -322,3 +324,11 @@ def test_a_patch_that_fails_midway_changes_nothing(monkeypatch):
     with pytest.raises(TypeError):
         fw.patch()
     assert internals() == before
+
+
+def test_lazy_arrays_still_work_as_they_do_without_the_patch():
+    labels = pytest.importorskip("dask.array").from_array(y, chunks=40)
+    with fw.patch(), recording() as calls:
+        assert accuracy_score(labels, labels) == 1
+        assert len(list(StratifiedKFold(2).split(X, labels))) == 2
+    assert {call.reason for call in calls} == {"data that is lazy or on a device"}

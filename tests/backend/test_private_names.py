@@ -6,7 +6,7 @@ from types import ModuleType
 
 import numpy as np
 import pytest
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from foldwise._compat import private
 
@@ -91,3 +91,9 @@ def test_swap_metric_changes_what_a_scorer_calls():
     scorer = private.swap_metric(get_scorer("accuracy"), {"accuracy_score": lambda *labels: 7})
     assert scorer(DummyClassifier().fit([[0]], [0]), [[0]], [0]) == 7
     assert get_scorer("accuracy")(DummyClassifier().fit([[0]], [0]), [[0]], [0]) == 1
+
+
+def test_callbacks_are_noticed():
+    callback = pytest.importorskip("sklearn.callback")
+    assert not private.has_callbacks(scaler := StandardScaler())
+    assert private.has_callbacks(scaler.set_callbacks(callback.ScoringMonitor(scoring="accuracy")))

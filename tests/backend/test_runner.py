@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+import foldwise as fw
+
 PROGRAM = """
 import pickle, sys
 import neighbour
@@ -67,12 +69,20 @@ def test_a_module_is_run_and_verbose_ends_with_the_calls(project):
     path = str(folder / "job.py")
     assert done.returncode == 3
     assert done.stdout.startswith(f"__main__ {path} {[path, *ARGUMENTS]} {folder}")
-    assert [" ".join(line.split()) for line in done.stderr.splitlines()] == [
+    assert [" ".join(line.split()) for line in done.stderr.splitlines()[:5]] == [
         "1.0",
         "foldwise: 1 ran natively",
         "1 minmax_scale",
         "foldwise: 1 handed back to scikit-learn",
         "1 f1_score: invalid parameters",
+    ]
+    assert "only calls of the metrics, splitters and scalers that foldwise has" in done.stderr
+
+
+def test_the_version_is_printed(tmp_path):
+    assert python("-m", "foldwise", "--version", cwd=tmp_path).stdout.split() == [
+        "foldwise",
+        fw.__version__,
     ]
 
 

@@ -6,7 +6,7 @@ import pytest
 from deselected import DESELECTED
 
 import foldwise
-from foldwise._backend import tally
+from foldwise._backend import swaps, tally
 
 MOST_DESELECTED = 15
 LEAST_NATIVE_SHARE = 0.95
@@ -44,7 +44,7 @@ def pytest_terminal_summary(terminalreporter, config):
     calls = config.stash[CALLS]
     share = native_share(calls)
     terminalreporter.section("calls under the patch")
-    terminalreporter.write_line(tally.summary(calls))
+    terminalreporter.write_line(tally.summary(calls, swaps.left_alone))
     terminalreporter.write_line(
         f"{share:.2%} of the calls that returned ran natively; {LEAST_NATIVE_SHARE:.0%} must.",
         red=share < LEAST_NATIVE_SHARE,

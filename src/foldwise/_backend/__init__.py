@@ -1,14 +1,22 @@
 """Puts foldwise under scikit-learn, and takes it out again."""
 
+import logging  # noqa: F401  # See `register_at_fork` below.
+import os
 from collections.abc import Callable
 from threading import RLock
 from typing import Self
 
-TESTED_VERSIONS = ("1.9",)
-
 _lock = RLock()
 _holders: set["Patch"] = set()
 _undo: list[Callable[[], object]] = []
+
+# A fork waits for the lock. Otherwise a child could inherit half a patch, and a lock that is held
+# by a thread which the child does not have. The first patch imports modules that need logging's
+# lock, which a fork takes too. Handlers run in reverse order, so logging must register first.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 class Patch:
@@ -32,15 +40,20 @@ class Patch:
 
 
 def patch() -> Patch:
-    """Run scikit-learn's metrics, splitters and min-max scaling on foldwise, until `unpatch()`.
+    """Run scikit-learn's metrics, splitters and scalers on foldwise, until `unpatch()`.
 
     It reaches every thread, code that was imported earlier, and joblib's workers. Calling it again
     changes nothing. In a `with` statement it lasts for the block, and blocks may nest or overlap.
 
+    Returns
+    -------
+    context manager
+        Leaving its `with` block withdraws this request for the patch.
+
     Raises
     ------
     RuntimeError
-        If foldwise was not tested with this minor version of scikit-learn. Nothing is changed.
+        Beside a scikit-learn other than 1.6 to 1.10. Nothing is changed.
 
     Examples
     --------
@@ -54,7 +67,17 @@ def patch() -> Patch:
 
 
 def unpatch() -> None:
-    """Give scikit-learn its own code back, however often `patch()` was called."""
+    """Give scikit-learn its own code back, however often `patch()` was called.
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> from sklearn.metrics import accuracy_score
+    >>> _ = fw.patch()
+    >>> accuracy_score([0, 1], [0, 0])  # on foldwise
+    0.5
+    >>> fw.unpatch()
+    """
     with _lock:
         _holders.clear()
         while _undo:
@@ -63,12 +86,12 @@ def unpatch() -> None:
 
 def _install() -> None:
     # These imports wait until now, so that `import foldwise` does without scikit-learn.
-    import sklearn
+    from foldwise._compat.versions import TESTED, installed_version
 
-    if ".".join(sklearn.__version__.split(".")[:2]) not in TESTED_VERSIONS:
+    if installed_version() not in TESTED:
         raise RuntimeError(
-            f"foldwise.patch() was tested with scikit-learn {', '.join(TESTED_VERSIONS)}, but "
-            f"{sklearn.__version__} is installed. Nothing was patched. Upgrade foldwise, install "
+            f"foldwise.patch() was tested with scikit-learn {TESTED[0]} to {TESTED[-1]}, but "
+            f"{installed_version()} is installed. Nothing was patched. Upgrade foldwise, install "
             "a tested scikit-learn, or import from foldwise.metrics and its siblings instead."
         )
 

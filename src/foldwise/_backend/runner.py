@@ -7,6 +7,7 @@ import os
 import sys
 from contextlib import ExitStack
 from importlib.machinery import SourceFileLoader
+from importlib.metadata import version
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,10 +18,11 @@ from foldwise._backend import patch
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m foldwise",
-        usage="%(prog)s [-h] [--verbose] (script.py | -m module) [argument ...]",
+        usage="%(prog)s [-h] [--version] [--verbose] (script.py | -m module) [argument ...]",
         description=__doc__,
         allow_abbrev=False,
     )
+    parser.add_argument("--version", action="version", version=f"foldwise {version('foldwise')}")
     parser.add_argument(
         "--verbose",
         action="store_true",
@@ -54,11 +56,11 @@ def main() -> None:
 
 def _report_at_exit() -> None:
     """By then the program's threads and its own exit handlers have finished."""
-    from foldwise._backend import tally
+    from foldwise._backend import swaps, tally
 
     at_exit = ExitStack()
     calls = at_exit.enter_context(tally.recording())
-    at_exit.callback(lambda: print(tally.summary(calls), file=sys.stderr))
+    at_exit.callback(lambda: print(tally.summary(calls, swaps.left_alone), file=sys.stderr))
     atexit.register(at_exit.close)
 
 
@@ -70,7 +72,9 @@ def _emptied_main() -> dict[str, Any]:
     """
     namespace = vars(sys.modules["__main__"])
     namespace.clear()
-    namespace.update(vars(ModuleType("__main__")), __builtins__=builtins, __annotations__={})
+    namespace.update(vars(ModuleType("__main__")), __builtins__=builtins)
+    if sys.version_info < (3, 14):  # Since then, annotations are evaluated on demand.
+        namespace["__annotations__"] = {}
     return namespace
 
 

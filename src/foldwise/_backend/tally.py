@@ -1,5 +1,6 @@
 """Counts the patched calls that ran natively, and those that were handed back."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,15 @@ class Call(NamedTuple):
 
 _tallies: dict[object, Counter[Call]] = {}
 _lock = Lock()
+
+
+def _renew_lock() -> None:
+    global _lock
+    _lock = Lock()
+
+
+if hasattr(os, "register_at_fork"):  # A thread that the child lacks may have held the lock.
+    os.register_at_fork(after_in_child=_renew_lock)
 
 
 @contextmanager
@@ -61,7 +71,8 @@ def observed(ours: Callable[..., Any], name: str) -> Callable[..., Any]:
     return call
 
 
-def summary(calls: Counter[Call]) -> str:
+def summary(calls: Counter[Call], left_alone: dict[str, str]) -> str:
+    """The calls by name, and then what the count leaves out."""
     native: Counter[str] = Counter()
     handed_back: Counter[str] = Counter()
     for (name, reason, _), count in calls.items():
@@ -73,4 +84,11 @@ def summary(calls: Counter[Call]) -> str:
     for title, counts in ("ran natively", native), ("handed back to scikit-learn", handed_back):
         lines.append(f"foldwise: {counts.total():,} {title}")
         lines += [f"{count:>10,}  {what}" for what, count in counts.most_common()]
+    if left_alone:
+        lines.append("foldwise: left to scikit-learn, and not counted")
+        lines += [f"{'':>10}  {name}: {reason}" for name, reason in left_alone.items()]
+    lines.append(
+        "foldwise: only calls of the metrics, splitters and scalers that foldwise has are counted. "
+        "Everything else, every model's fit included, ran as it does without foldwise."
+    )
     return "\n".join(lines)

@@ -1,7 +1,6 @@
 """The one door through which a call leaves foldwise for scikit-learn's own code."""
 
 import logging
-from collections.abc import Callable
 from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
@@ -9,21 +8,30 @@ from typing import Any
 from numpy import ndarray
 from sklearn import get_config
 
+from foldwise._compat.originals import find_own, unpatched
+
 ARRAY_API = "array API dispatch"
 INVALID = "invalid parameters"
 
 logger = logging.getLogger("foldwise")
 
-# While `patch()` has replaced a scikit-learn function or method, its own code is kept here.
-originals: dict[Callable[..., Any], Callable[..., Any]] = {}
 # While a patched call is being counted, this collects the reasons for handing it over.
 reasons: ContextVar[list[str] | None] = ContextVar("foldwise_reasons", default=None)
 
 
-def hand_over(theirs: Callable[..., Any], reason: str, /, *args: Any, **kwargs: Any) -> Any:
-    """Call scikit-learn's function or method `theirs`, and log that it was needed."""
-    theirs = originals.get(theirs, theirs)
-    logger.debug("%s was handed to scikit-learn: %s", theirs.__qualname__, reason)
+def hand_over(owner: Any, name: str, reason: Any = None, /, *args: Any, **kwargs: Any) -> Any:
+    """Call scikit-learn's own function or method of this name, and log that it was needed.
+
+    `owner` is its module or class, and a method's instance comes first in `args`.
+    """
+    if name in (ARRAY_API, INVALID, "a subclass overrides a step"):
+        import sklearn.metrics, sklearn.model_selection, sklearn.preprocessing  # noqa
+        home, (*cls, own) = getattr(sklearn, owner.__module__.split(".")[1]), owner.__qualname__.split(".")  # noqa
+        home = next(c for c in type(reason).__mro__ if c.__module__.startswith("sklearn")) if cls else home  # noqa
+        return hand_over(home, own, name, reason, *args, **kwargs)
+    theirs = unpatched.get((owner, name)) or find_own(owner, name) or getattr(owner, name)
+    called = f"{owner.__name__}.{name}" if isinstance(owner, type) else name
+    logger.debug("%s was handed to scikit-learn: %s", called, reason)
     if (given := reasons.get()) is not None:
         given.append(reason)
     return theirs(*args, **kwargs)

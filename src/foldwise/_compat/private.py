@@ -6,16 +6,19 @@ from typing import Any
 
 from joblib.parallel import BatchedCalls as JoblibBatch
 from sklearn import get_config
+from sklearn.utils._param_validation import InvalidParameterError
 from sklearn.utils._set_output import _wrap_data_with_container
 from sklearn.utils.validation import _deprecate_positional_args as deprecate_positional_args
 
 __all__ = [
+    "InvalidParameterError",
     "JoblibBatch",
     "check_added_parameters",
     "default_test_size",
     "deprecate_positional_args",
     "enable_set_output",
     "forget_fit",
+    "has_callbacks",
     "overrides_split_hooks",
     "run_module_as_main",
     "swap_metric",
@@ -31,6 +34,11 @@ def run_module_as_main(name: str) -> None:
 def forget_fit(scaler: Any) -> None:
     """Drop a scaler's fitted attributes, in the way that a subclass may extend."""
     scaler._reset()
+
+
+def has_callbacks(estimator: Any) -> bool:
+    """Whether `set_callbacks` gave it any, which only scikit-learn's own `fit` would call."""
+    return "_skl_callbacks" in vars(estimator)
 
 
 def check_added_parameters(estimator: Any, base: Any) -> None:

@@ -10,6 +10,8 @@ import numpy as np
 import sklearn.metrics
 
 from foldwise._compat.delegate import ARRAY_API, INVALID, hand_over, wants_array_api
+from foldwise._compat.private import InvalidParameterError
+from foldwise._compat.versions import differing_names
 from foldwise._inputs.arrays import is_array_like, is_sparse
 
 P = ParamSpec("P")
@@ -21,21 +23,20 @@ def like_sklearn(**checks: Check) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Hand a call to scikit-learn's function of the same name if it is not ours to make.
 
     `checks` says what each parameter may be. Those that it leaves out are dense arrays. Only the
-    arguments that were passed are checked, which keeps a small call cheap.
+    arguments that were passed are checked, which keeps a small call cheap. Where the installed
+    scikit-learn's function differs from ours, it cannot answer for us, and nothing is handed over.
     """
 
     def decorate(ours: Callable[P, R]) -> Callable[P, R]:
-        theirs = getattr(sklearn.metrics, ours.__name__)
+        has_twin = ours.__name__ not in differing_names()
         code = ours.__code__
         positional = code.co_varnames[: code.co_argcount]
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         by_name = dict.fromkeys(names, dense) | checks
 
-        def objection(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
-            for name, value in (*zip(positional, args, strict=False), *kwargs.items()):
-                if name not in by_name or not by_name[name](value):
-                    return INVALID
-            return ARRAY_API if wants_array_api(*args, *kwargs.values()) else None
+        def first_invalid(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
+            given = (*zip(positional, args, strict=False), *kwargs.items())
+            return next((n for n, value in given if n in by_name and not by_name[n](value)), None)
 
         @wraps(ours)
         def checked(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -44,9 +45,18 @@ def like_sklearn(**checks: Check) -> Callable[[Callable[P, R]], Callable[P, R]]:
                 value = kwargs[name]
                 if name not in by_name or not by_name[name](value) or _may_be_tensor(value):
                     is_plain = False
-            if not is_plain and (reason := objection(args, kwargs)):
-                result: R = hand_over(theirs, reason, *args, **kwargs)
+            if is_plain:
+                return ours(*args, **kwargs)
+            invalid = first_invalid(args, kwargs)
+            if has_twin and (invalid or wants_array_api(*args, *kwargs.values())):
+                reason = INVALID if invalid else ARRAY_API
+                result: R = hand_over(sklearn.metrics, ours.__name__, reason, *args, **kwargs)
                 return result
+            if invalid:
+                raise InvalidParameterError(
+                    f"The {invalid!r} parameter of {ours.__name__} cannot take this value. "
+                    f"See help({ours.__name__}) for those that it can."
+                )
             return ours(*args, **kwargs)
 
         return checked

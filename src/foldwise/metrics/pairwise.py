@@ -1,0 +1,5 @@
+"""scikit-learn's own `metrics.pairwise`, so that an import of it needs only the new package name."""
+
+from foldwise._compat.fallback import other_names
+
+__getattr__ = other_names(__name__)
