@@ -21,9 +21,22 @@ c_args += '-DNPY_TARGET_VERSION=NPY_2_0_API_VERSION'
 has_prefetch = cc.has_function('__builtin_prefetch')
 c_args += '-DFOLDWISE_PREFETCH=' + (has_prefetch ? '__builtin_prefetch' : '(void)')
 
-v3_check = '__builtin_cpu_supports("x86-64-v3")'
-has_v3 = cc.links('int main(void) { return !@0@; }'.format(v3_check), args: '-march=x86-64-v3')
-c_args += '-DFOLDWISE_RUNS_V3=' + (has_v3 ? v3_check : '0')
+# GCC 11 and clang 14 can build for x86-64-v3, but cannot ask a processor for it by that name. So
+# its features are asked for one by one. Clang 14 has no name for the last three, which every
+# processor with the others has too.
+has_v3 = host_machine.cpu_family() == 'x86_64' and cc.has_argument('-march=x86-64-v3')
+v3_checks = []
+foreach feature : has_v3 ? ['avx2', 'bmi', 'bmi2', 'fma', 'f16c', 'lzcnt', 'movbe'] : []
+  check = '__builtin_cpu_supports("@0@")'.format(feature)
+  if cc.links('int main(void) { return !@0@; }'.format(check))
+    v3_checks += check
+  endif
+endforeach
+has_v3 = v3_checks.length() >= 4
+c_args += '-DFOLDWISE_RUNS_V3=' + (has_v3 ? '(@0@)'.format('&&'.join(v3_checks)) : '0')
+if host_machine.cpu_family() == 'x86_64' and not has_v3
+  warning('This compiler builds no x86-64-v3 kernels, so foldwise will be slower than it could be.')
+endif
 
 numpy_include = run_command(py, '-c', 'import numpy; print(numpy.get_include())', check: true)
 numpy = declare_dependency(compile_args: '-I' + numpy_include.stdout().strip())

@@ -6,7 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
+
+SKLEARN = tuple(map(int, sklearn.__version__.split(".")[:2]))
+REFUSALS = ValueError | TypeError | ZeroDivisionError
+
+
+def needs_sklearn(*version):
+    """Skip a test whose oracle, scikit-learn, answers otherwise before this version."""
+    return pytest.mark.skipif(version > SKLEARN, reason=f"compares with scikit-learn {version}")
 
 
 @contextmanager
@@ -50,6 +60,8 @@ def public_class(error):
 
 def assert_same_value(ours, theirs, rtol=1e-12, atol=1e-14):
     """Same structure, types and dtypes; floats agree to rounding and the rest exactly."""
+    if SKLEARN < (1, 9) and isinstance(theirs, np.floating | int) and type(ours) is float:
+        theirs = float(theirs)  # Older versions return NumPy's scalars.
     assert type(ours) is type(theirs)
     if isinstance(theirs, dict):
         assert list(ours) == list(theirs)
@@ -64,11 +76,19 @@ def assert_same_value(ours, theirs, rtol=1e-12, atol=1e-14):
 
 
 def assert_matches(our_call, their_call, **tolerances):
-    """Both give the same value and warning classes, or the same exception class, natively."""
+    """Both give the same value and warning classes, or the same exception class, natively.
+
+    Errors and warnings are those of 1.9. Beside another version, only values are compared.
+    """
     with handed_over() as messages:
         ours = outcome_of(our_call)
     theirs = outcome_of(their_call)
     assert not messages
+    if SKLEARN != (1, 9):
+        assert isinstance(ours.error, type(theirs.error) | REFUSALS | None)
+        if ours.error is None and theirs.error is None:
+            assert_same_value(ours.value, theirs.value, **tolerances)
+        return
     assert public_class(ours.error) is type(theirs.error), (ours.error, theirs.error)
     if theirs.error is None:
         assert_same_value(ours.value, theirs.value, **tolerances)

@@ -1,4 +1,8 @@
-"""Asks the processor which build it can run."""
+"""Asks the processor which build of the kernels it can run.
+
+Kernels that gain from AVX2 are built twice, and the wrong build would crash on an illegal
+instruction. The question is a compiler builtin, which pyx/meson.build passes in as a macro.
+"""
 
 cdef extern from *:
     bint FOLDWISE_RUNS_V3
