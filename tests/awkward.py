@@ -91,7 +91,7 @@ FORMS = {
     "polars": _in("polars", lambda pl, codes: pl.Series(codes + 2**60)),
     "polars str": _in("polars", lambda pl, codes: pl.Series(_words(codes))),
     "polars categories": _in("polars", lambda pl, c: pl.Series(_words(c), dtype=pl.Categorical)),
-    "polars enum": _in("polars", lambda pl, c: pl.Series(_words(c), dtype=pl.Enum(WORDS[::-1]))),
+    "polars enum": _in("polars", lambda pl, c: pl.Series(_words(c), dtype=pl.Enum(WORDS))),
     "polars frame": _in("polars", lambda pl, codes: pl.DataFrame({"y": _words(codes)})),
     "arrow": _in("pyarrow", lambda pa, codes: pa.array(codes)),
     "arrow chunks": _in(

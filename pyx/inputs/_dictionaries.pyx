@@ -1,24 +1,98 @@
-"""Numbers the distinct items or objects of an array, as they first appear."""
+"""Numbers the distinct values of a column, in the order in which they first appear.
+
+The values may be items of a fixed width, strings in Arrow's layout, or Python objects. All three
+go through one hash table with open addressing and linear probing, which stores no value itself:
+a slot holds a hash and an entry, and values are compared where they lie.
+
+With many distinct values, nearly every look-up misses the cache. So rows are hashed a block at a
+time, and the slots and values that the block will need are prefetched before any is compared. The
+misses then overlap instead of following one another.
+"""
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.list cimport PyList_GET_ITEM
-from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
-from cpython.sequence cimport PySequence_Fast_ITEMS
-from libc.stdint cimport int32_t, uint64_t
+from cpython.object cimport Py_EQ, PyObject
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from arrays cimport INT32, prefetch, writable
-from codes cimport MAX_KEY
-from hashing cimport (
-    BATCH, CACHED_BITS, Slot, Slots, after, candidate, first_slots, folded_in, home_of, is_crowded,
-    mixed, regrown, same_long_item, scrambled, short_word, word_at,
-)
+from stream cimport Batch, Layout, Text, batch_in, export, layout_of, text_at, total_rows
 
 cnp.import_array()
 
+cdef extern from "Python.h":
+    # Declared so that the shared loop may name it. It is only reached with the interpreter lock.
+    int compare "PyObject_RichCompareBool"(PyObject*, PyObject*, int) except -1 nogil
+
 cdef enum:
-    RECENT_BITS = 10
+    BLOCK = 128  # Enough rows to keep the memory busy, and few enough to stay in the L1 cache.
+    FIRST_BITS = 9  # The smallest table that has room for a block when it is not yet crowded.
+    CACHED_BITS = 14  # Up to this size, the slots and the values that they lead to stay in cache.
+    RECENT_BITS = 10  # The addresses of this many objects, 12 KB with their entries, fit in L1.
+    MOST_ROWS = 1 << 30  # Entries and rows are stored in 32 bits.
+
+cdef struct Slot:
+    uint64_t hash
+    int32_t entry
+    int32_t row_after  # One past the value's first row, or zero if the slot is empty.
+
+cdef struct Table:
+    Slot* slots
+    int bits  # There are 2**bits slots.
+    Py_ssize_t n_entries
+    Text* values  # By entry, for strings and objects. An object is the `start` of a `Text`.
+
+# One block of rows, in each of the three forms.
+cdef struct Items:
+    const char* first  # Row 0 of the whole array.
+    size_t size
+    Py_ssize_t start
+    int32_t* first_rows
+
+cdef struct Texts:
+    Text texts[BLOCK]
+
+cdef struct Objects:
+    PyObject* objects[BLOCK]
+
+ctypedef fused Rows:
+    Items
+    Texts
+    Objects
+
+
+# Hashing. The multiplier is 2**64 over the golden ratio, so the high bits are the well-mixed ones.
+
+cdef inline uint64_t word_at(const char* address, size_t size) noexcept nogil:
+    cdef uint64_t word = 0
+    memcpy(&word, address, size)
+    return word
+
+
+cdef inline uint64_t rotated(uint64_t word, int bits) noexcept nogil:
+    return word << bits | word >> (64 - bits)
+
+
+cdef inline uint64_t short_word(const char* item, size_t size) noexcept nogil:
+    """All of an item of 1 to 8 bytes, by reads that may overlap but never pass its end."""
+    if size >= 4:
+        return word_at(item, 4) ^ rotated(word_at(item + size - 4, 4), 32)
+    return <uint8_t>item[0] | <uint8_t>item[size // 2] << 8 | <uint8_t>item[size - 1] << 16
+
+
+cdef inline uint64_t scrambled(uint64_t word) noexcept nogil:
+    return word * 0x9E3779B97F4A7C15ULL
+
+
+cdef inline uint64_t folded_in(uint64_t so_far, uint64_t word) noexcept nogil:
+    return scrambled(rotated(so_far, 29) ^ word)
+
+
+cdef inline uint64_t mixed(uint64_t word) noexcept nogil:
+    """Each step can be undone, so equal hashes mean equal words, and those need no comparison."""
+    word = scrambled(word)
+    return scrambled(word ^ word >> 32)
 
 
 cdef inline void hash_items(
@@ -33,6 +107,7 @@ cdef inline void hash_items(
         for i in range(n):
             hashes[i] = mixed(short_word(items + i * size, size))
     else:
+        # The rows are the inner loop, so that their multiplications do not wait for one another.
         for i in range(n):
             hashes[i] = scrambled(word_at(items + (i + 1) * size - 8, 8))
         for word in range((size - 1) // 8):
@@ -40,56 +115,208 @@ cdef inline void hash_items(
                 hashes[i] = folded_in(hashes[i], word_at(items + i * size + 8 * word, 8))
 
 
-cdef Py_ssize_t number_items(
-    Slots slots, list memory, const char* items, Py_ssize_t n_rows, size_t size, int32_t* codes,
-    int32_t* first_rows, Py_ssize_t limit,
-) except -1 nogil:
-    cdef uint64_t hashes[BATCH]
-    cdef Py_ssize_t start = 0, n, i, row, n_codes = 0
+cdef inline uint64_t hash_text(Text text) noexcept nogil:
+    """Texts of one size share a hash only if they are equal, or longer than 8 bytes."""
+    if text.size <= 8:
+        return mixed((short_word(text.start, text.size) if text.size else 0) + text.size)
+    cdef uint64_t so_far = scrambled(word_at(text.start + text.size - 8, 8) + text.size)
+    cdef size_t word
+    for word in range((text.size - 1) // 8):
+        so_far = folded_in(so_far, word_at(text.start + 8 * word, 8))
+    return so_far
+
+
+# The table.
+
+cdef inline Slot* home_of(Table table, uint64_t value_hash) noexcept nogil:
+    return table.slots + (value_hash >> (64 - table.bits))
+
+
+cdef inline Slot* after(Table table, Slot* slot) noexcept nogil:
+    return table.slots + ((slot - table.slots + 1) & ((<size_t>1 << table.bits) - 1))
+
+
+cdef inline Slot* candidate(Table table, Slot* slot, uint64_t value_hash) noexcept nogil:
+    """From `slot` on, the first that has this hash or is empty."""
+    while slot.hash != value_hash and slot.row_after:
+        slot = after(table, slot)
+    return slot
+
+
+cdef inline bint is_crowded(const Table* table) noexcept nogil:
+    """If not, it holds another block. Collisions mispredict, so a small table stays sparse."""
+    return table.n_entries << (3 if table.bits <= CACHED_BITS else 1) > <int64_t>1 << table.bits
+
+
+cdef int resize(Table* table, list memory, bint keeps_values) except -1:
+    """Give a new or crowded table more slots, which `memory` keeps alive."""
+    cdef Table old = table[0]
+    table.bits = max(<int>FIRST_BITS, old.bits + (2 if old.bits <= CACHED_BITS else 1))
+    cdef cnp.npy_intp i, size = sizeof(Slot) << table.bits
+    # NumPy asks the system for the huge pages that a large table needs.
+    cdef cnp.ndarray slots = cnp.PyArray_ZEROS(1, &size, cnp.NPY_UINT8, 0)
+    size = sizeof(Text) * ((<int64_t>1 << (table.bits - 1)) + BLOCK) if keeps_values else 0
+    cdef cnp.ndarray values = cnp.PyArray_EMPTY(1, &size, cnp.NPY_UINT8, 0)
     cdef Slot* slot
-    while start < n_rows and n_codes <= limit:
-        if is_crowded(slots, n_codes):
-            with gil:
-                slots = regrown(slots, memory)
-        n = min(<Py_ssize_t>BATCH, n_rows - start)
-        hash_items(items + start * size, n, size, hashes)
-        if slots.bits > CACHED_BITS:
-            for i in range(n):
-                prefetch(home_of(slots, hashes[i]))
-            for i in range(n if size > 8 else 0):
-                row = max(candidate(slots, home_of(slots, hashes[i]), hashes[i]).row_after, 1)
-                prefetch(items + (row - 1) * size)
-                prefetch(items + row * size - 1)
-        for i in range(n):
-            row, slot = start + i, candidate(slots, home_of(slots, hashes[i]), hashes[i])
-            while size > 8 and slot.row_after and not same_long_item(
-                items + (slot.row_after - 1) * size, items + row * size, size
-            ):
-                slot = candidate(slots, after(slots, slot), hashes[i])
-            if not slot.row_after:
-                slot[0], first_rows[n_codes] = Slot(hashes[i], n_codes, row + 1), <int32_t>row
-                n_codes += 1
-            codes[row] = slot.code
-        start += n
-    return n_codes
+    table.slots, table.values = <Slot*>slots.data, <Text*>values.data
+    if old.n_entries:
+        with nogil:
+            memcpy(table.values, old.values, sizeof(Text) * old.n_entries * keeps_values)
+            for i in range(<int64_t>1 << old.bits):
+                if old.slots[i].row_after:
+                    slot = home_of(table[0], old.slots[i].hash)
+                    while slot.row_after:
+                        slot = after(table[0], slot)
+                    slot[0] = old.slots[i]
+    memory[:] = [slots, values]
+    return 0
 
 
-def factorize(cnp.ndarray items not None, cnp.ndarray out not None, Py_ssize_t limit=MAX_KEY):
-    """Number fixed-width items by their bytes, and give the first row of each.
+cdef inline bint long_items_differ(const char* left, const char* right, size_t size) noexcept nogil:
+    cdef uint64_t differences = word_at(left + size - 8, 8) ^ word_at(right + size - 8, 8)
+    cdef size_t offset = 0
+    while offset + 8 < size and not differences:
+        differences = word_at(left + offset, 8) ^ word_at(right + offset, 8)
+        offset += 8
+    return differences != 0
 
-    It stops early once it has found more than `limit`.
+
+cdef inline Text value_in(Table table, const Slot* slot, const Rows* rows) noexcept nogil:
+    """The value that a full slot stands for."""
+    if Rows is Items:
+        return Text(rows.first + (slot.row_after - 1) * rows.size, rows.size)
+    else:
+        return table.values[slot.entry]
+
+
+cdef inline Text value_at(const Rows* rows, Py_ssize_t i) noexcept nogil:
+    if Rows is Items:
+        return Text(rows.first + (rows.start + i) * rows.size, rows.size)
+    elif Rows is Texts:
+        return rows.texts[i]
+    else:
+        return Text(<const char*>rows.objects[i], 64)  # A string's text starts within 64 bytes.
+
+
+cdef inline bint differ(Text known, Text value, const Rows* rows) except -1 nogil:
+    """For two values with one hash."""
+    if Rows is Objects:
+        return not compare(<PyObject*>known.start, <PyObject*>value.start, Py_EQ)
+    else:
+        if known.size != value.size:
+            return True
+        return value.size > 8 and long_items_differ(known.start, value.start, value.size)
+
+
+cdef inline void prefetch_block(
+    Table table, const Rows* rows, const uint64_t* hashes, Py_ssize_t n
+) noexcept nogil:
+    """Follow the chain from hash to slot to value, one link at a time for all rows."""
+    cdef const Slot* slots[BLOCK]
+    cdef Text value
+    cdef Py_ssize_t i
+    for i in range(n):
+        prefetch(home_of(table, hashes[i]))
+    if Rows is Items:
+        if rows.size <= 8:
+            return
+    for i in range(n):
+        slots[i] = candidate(table, home_of(table, hashes[i]), hashes[i])
+        if Rows is not Items:
+            prefetch(table.values + slots[i].entry)
+    for i in range(n):
+        if slots[i].row_after:
+            value = value_in(table, slots[i], rows)
+            prefetch(value.start)
+            prefetch(value.start + value.size - (value.size > 0))
+
+
+cdef inline int number_block(
+    Table* shared, const Rows* block, const uint64_t* hashes, Py_ssize_t n, int32_t* entries
+) except -1 nogil:
+    """Give each of `n` rows its entry, adding the values that are new."""
+    cdef Table table = shared[0]  # A local copy can stay in registers.
+    cdef Slot* slot
+    cdef Py_ssize_t i
+    if table.bits > CACHED_BITS:
+        prefetch_block(table, block, hashes, n)
+    for i in range(n):
+        slot = candidate(table, home_of(table, hashes[i]), hashes[i])
+        while slot.row_after and differ(value_in(table, slot, block), value_at(block, i), block):
+            slot = candidate(table, after(table, slot), hashes[i])
+        if not slot.row_after:
+            slot[0] = Slot(hashes[i], table.n_entries, 1)
+            if Rows is Items:
+                block.first_rows[table.n_entries] = <int32_t>(block.start + i)
+                slot.row_after += block.start + i
+            else:
+                table.values[table.n_entries] = value_at(block, i)
+            table.n_entries += 1
+        entries[i] = slot.entry
+    shared.n_entries = table.n_entries
+    return 0
+
+
+def factorize(cnp.ndarray items not None, cnp.ndarray out not None, Py_ssize_t limit=MOST_ROWS):
+    """Write the entries of fixed-width items to `out`, and give the first row of each entry.
+
+    Items are equal when their bytes are. It stops early once it has found more than `limit`.
     """
-    cdef cnp.npy_intp n_codes, n = cnp.PyArray_SIZE(items), size = cnp.PyArray_ITEMSIZE(items)
-    cdef int32_t* codes = <int32_t*>writable(out, INT32, n)
-    if not cnp.PyArray_IS_C_CONTIGUOUS(items) or size == 0 or n > MAX_KEY:
-        raise ValueError(f"the kernel needs at most {MAX_KEY} contiguous items of some width")
-    cdef cnp.ndarray first_rows = cnp.PyArray_EMPTY(1, &n, cnp.NPY_INT32, 0)
-    cdef int32_t* firsts = <int32_t*>first_rows.data
+    cdef cnp.npy_intp n, n_rows = cnp.PyArray_SIZE(items), size = cnp.PyArray_ITEMSIZE(items)
+    cdef int32_t* entries = <int32_t*>writable(out, INT32, n_rows)
+    if not cnp.PyArray_IS_C_CONTIGUOUS(items) or size == 0 or n_rows > MOST_ROWS:
+        raise ValueError(f"the kernel needs at most {MOST_ROWS} contiguous items of some width")
+    cdef cnp.ndarray first_rows = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INT32, 0)
+    cdef Items block = Items(items.data, size, 0, <int32_t*>first_rows.data)
+    cdef uint64_t hashes[BLOCK]
+    cdef Table table = Table(NULL, 0, 0, NULL)
     cdef list memory = []
-    cdef Slots slots = first_slots(memory)
-    with nogil:
-        n_codes = number_items(slots, memory, items.data, n, size, codes, firsts, limit)
-    return first_rows[:n_codes]
+    while block.start < n_rows and table.n_entries <= limit:
+        resize(&table, memory, False)
+        with nogil:
+            while block.start < n_rows and table.n_entries <= limit and not is_crowded(&table):
+                n = min(<cnp.npy_intp>BLOCK, n_rows - block.start)
+                hash_items(block.first + block.start * size, n, size, hashes)
+                number_block(&table, &block, hashes, n, entries + block.start)
+                block.start += n
+    return first_rows[:table.n_entries]
+
+
+def factorize_text(column):
+    """The distinct strings of a column that has `__arrow_c_stream__`, and each row's entry."""
+    own_format, _, batches = export(column)
+    cdef Layout layout = layout_of(own_format)
+    cdef cnp.npy_intp row, i, n, n_rows = total_rows(batches)
+    if n_rows > MOST_ROWS:
+        raise ValueError(f"the kernel needs at most {MOST_ROWS} strings")
+    cdef cnp.ndarray out = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INT32, 0)
+    cdef int32_t* entries = <int32_t*>out.data
+    cdef const Batch* batch
+    cdef Texts block
+    cdef uint64_t hashes[BLOCK]
+    cdef Table table = Table(NULL, 0, 0, NULL)
+    cdef list memory = []
+    resize(&table, memory, True)
+    for capsule in batches:
+        batch, row = batch_in(capsule), 0
+        if batch.null_count > 0:
+            raise ValueError("the kernel cannot number nulls")
+        with nogil:
+            while row < batch.length:
+                if is_crowded(&table):
+                    with gil:
+                        resize(&table, memory, True)
+                n = min(<int64_t>BLOCK, batch.length - row)
+                for i in range(n):
+                    block.texts[i] = text_at(batch, layout, row + i)
+                    hashes[i] = hash_text(block.texts[i])
+                number_block(&table, &block, hashes, n, entries)
+                row += n
+                entries += n
+    return [
+        PyUnicode_DecodeUTF8(table.values[i].start, table.values[i].size, NULL)
+        for i in range(table.n_entries)
+    ], out
 
 
 cdef inline PyObject* object_at(cnp.ndarray items, Py_ssize_t row) noexcept:
@@ -102,63 +329,45 @@ cdef inline size_t recent_place(PyObject* item) noexcept:
     return scrambled(<size_t>item) >> (64 - RECENT_BITS)
 
 
-cdef inline bint same_object(object left, object right) except -1:
-    if type(left) is str and type(right) is str:  # Cython compares these without a call.
-        return <str>left == <str>right
-    return PyObject_RichCompareBool(left, right, Py_EQ)
-
-
-cdef inline int32_t code_of(Slots slots, list words, object label, uint64_t label_hash) except -1:
-    cdef Slot* slot = candidate(slots, home_of(slots, label_hash), label_hash)
-    while slot.row_after and not same_object(words[slot.code], label):
-        slot = candidate(slots, after(slots, slot), label_hash)
-    if not slot.row_after:
-        if len(words) == MAX_KEY:
-            raise ValueError(f"the kernel numbers at most {MAX_KEY} distinct objects")
-        slot[0] = Slot(label_hash, len(words), 1)
-        words.append(label)
-    return slot.code
-
-
 def factorize_objects(cnp.ndarray items not None):
-    """The distinct objects of a vector, told apart as by a dict, and each row's position."""
+    """The distinct objects of a vector, told apart as by a dict, and each row's entry."""
     if items.ndim != 1 or cnp.PyArray_TYPE(items) != cnp.NPY_OBJECT:
         raise TypeError("the kernel needs a vector of objects")
     cdef cnp.npy_intp start, row, i, n, n_rows = items.shape[0]
+    if n_rows > MOST_ROWS:
+        raise ValueError(f"the kernel needs at most {MOST_ROWS} objects")
     cdef cnp.ndarray out = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INT32, 0)
-    cdef int32_t* codes = <int32_t*>out.data
-    cdef list words = [], memory = []
-    cdef Slots slots = first_slots(memory)
-    cdef uint64_t hashes[BATCH]
-    cdef Py_ssize_t rows[BATCH]
-    cdef int32_t likely[BATCH]
+    cdef int32_t* entries = <int32_t*>out.data
+    cdef Objects block
+    cdef uint64_t hashes[BLOCK]
+    cdef Py_ssize_t rows[BLOCK]
+    cdef int32_t found[BLOCK]
+    cdef Table table = Table(NULL, 0, 0, NULL)
+    cdef list memory = [], values = [], alive = [None] * BLOCK
     # Rows often share one object, and its address is much cheaper to look up than its value.
     cdef PyObject* recent[1 << RECENT_BITS]
-    cdef int32_t recent_codes[1 << RECENT_BITS]
+    cdef int32_t recent_entries[1 << RECENT_BITS]
     cdef PyObject* item
     memset(recent, 0, sizeof(recent))
-    for start in range(0, n_rows, BATCH):
+    resize(&table, memory, True)
+    for start in range(0, n_rows, BLOCK):
         PyErr_CheckSignals()
-        if is_crowded(slots, len(words)):
-            slots = regrown(slots, memory)
+        if is_crowded(&table):
+            resize(&table, memory, True)
         n = 0
-        for row in range(start, min(start + BATCH, n_rows)):
+        for row in range(start, min(start + BLOCK, n_rows)):
             item = object_at(items, row)
             if recent[recent_place(item)] == item:
-                codes[row] = recent_codes[recent_place(item)]
+                entries[row] = recent_entries[recent_place(item)]
             else:
-                rows[n], hashes[n] = row, mixed(hash(<object>item))
-                prefetch(home_of(slots, hashes[n]))
+                alive[n] = <object>item  # A `__hash__` or `__eq__` could drop it from the vector.
+                block.objects[n], rows[n], hashes[n] = item, row, mixed(hash(<object>item))
                 n += 1
-        if slots.bits > CACHED_BITS:
-            for i in range(n):
-                likely[i] = candidate(slots, home_of(slots, hashes[i]), hashes[i]).code
-                prefetch(PySequence_Fast_ITEMS(words) + likely[i])
-            for i in range(n):
-                prefetch(PyList_GET_ITEM(words, likely[i]))
-                prefetch(<char*>PyList_GET_ITEM(words, likely[i]) + 56)  # Where a string's text is.
+        number_block(&table, &block, hashes, n, found)
         for i in range(n):
-            item = object_at(items, rows[i])
-            codes[rows[i]] = code_of(slots, words, <object>item, hashes[i])
-            recent[recent_place(item)], recent_codes[recent_place(item)] = item, codes[rows[i]]
-    return words, out
+            item = block.objects[i]
+            if found[i] == len(values):
+                values.append(<object>item)
+            entries[rows[i]] = recent_entries[recent_place(item)] = found[i]
+            recent[recent_place(item)] = item
+    return values, out

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from plain import peak_bytes
 
 import foldwise as fw
-from foldwise._kernels import _arrow
+from foldwise._kernels import _frames
 from foldwise.preprocessing import MinMaxScaler, minmax_scale
 
 pd, pl, pa = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])
@@ -130,26 +130,20 @@ def test_nulls_at_any_offset_and_in_any_chunks(dtype, first, cut, seed):
     table = pa.concat_tables([table[:cut], table[cut:]])[first:]
     expected = np.column_stack([np.where(is_null, np.nan, values), values])[first:]
     for frame in table, pl.from_arrow(table, rechunk=False):
-        matrix, unfilled = _arrow.Export(frame).read(0, 2)
-        assert not unfilled
+        matrix, tails = _frames.read(frame)
+        assert tails is None
         assert_array_equal(matrix, expected)
 
 
-def test_the_kernel_leaves_other_columns_unfilled():
-    columns = [
-        [2**53, -(2**63)],
-        [0, 2**53 + 1],
-        [0, -(2**53) - 1],
-        np.array([0, 2**64 - 1], np.uint64),
-        ["a", "b"],
-        [None, None],
-        pa.array([7, 9]).dictionary_encode(),
-        np.array([1, 2], "M8[s]"),
-    ]
-    export = _arrow.Export(pa.table({str(j): column for j, column in enumerate(columns)}))
-    matrix, unfilled = export.read(0, 8)
-    assert (matrix[:, 0].tolist(), unfilled) == (columns[0], [1, 2, 3, 4, 5, 6, 7])
-    with pytest.raises(IndexError, match="kernel"):
-        export.read(0, 9)
-    with pytest.raises(TypeError, match="kernel"):
-        _arrow.Export(pa.chunked_array([[1]]))
+def test_the_kernel_gives_what_rounding_leaves_out():
+    columns = [[2**53, -(2**63)], [2**53 + 1, -(2**53) - 1], np.array([0, 2**64 - 1], np.uint64)]
+    heads, tails = _frames.read(pa.table(columns, list("abc")))
+    assert_array_equal(heads, [[2.0**53, 2.0**53, 0], [-(2.0**63), -(2.0**53), 2.0**64]])
+    assert_array_equal(tails, [[0, 1, 0], [0, -1, -1]])
+
+
+def test_the_kernel_refuses_anything_but_a_frame_of_plain_numbers():
+    others = [["a", "b"], pa.array([7, 9]).dictionary_encode(), np.array([1, 2], "M8[s]")]
+    for data in pa.chunked_array([[1]]), *(pa.table({"a": column}) for column in others):
+        with pytest.raises(TypeError, match="kernel"):
+            _frames.read(data)

@@ -10,12 +10,16 @@ from numpy.typing import DTypeLike, NDArray
 from foldwise._inputs.containers import container
 from foldwise._inputs.containers import is_instance as is_instance
 from foldwise._inputs.containers import only_column as only_column
-from foldwise._kernels import _encoding
+from foldwise._kernels import _numbers
 
 Array: TypeAlias = NDArray[Any]
 
 EXACT_IN_FLOAT = np.float64(2**53)
 
+_RAGGED_LABELS = (
+    "Sequence of sequences are no longer supported as a legacy multi-label data representation, "
+    "so pass an indicator matrix"
+)
 _LONGEST_PADDED = 64  # NumPy pads every string to the longest, so longer ones stay objects.
 
 
@@ -27,13 +31,20 @@ def is_array_like(obj: object) -> bool:
     """Whether `obj` is a dense or sparse collection of rows."""
     if isinstance(obj, np.ndarray | list):
         return True
-    sized = hasattr(obj, "__len__") or hasattr(obj, "shape") or hasattr(obj, "__array__")
-    return sized and not isinstance(obj, (str, bytes, np.generic))
+    signs = ("__len__", "shape", "__array__", "__arrow_c_stream__", "__arrow_c_array__")
+    return any(hasattr(obj, sign) for sign in signs) and not isinstance(
+        obj, str | bytes | np.generic
+    )
 
 
 def row_count(obj: Any, name: str) -> int:
-    if isinstance(obj, list):
-        return len(obj)
+    """The length of the first axis, without reading the values if they can say it."""
+    if type(obj) is not np.ndarray:
+        if isinstance(obj, list):
+            return len(obj)
+        held = container(obj, name)
+        held.check_in_memory()
+        obj = held.source
     shape = getattr(obj, "shape", None)
     if shape is None and hasattr(obj, "__len__"):
         return len(obj)
@@ -76,20 +87,57 @@ def as_array_with_gaps(obj: Any, name: str) -> Array:
     """As `as_array`, but a null or masked entry is kept, as an object that `is_missing`."""
     if type(obj) is np.ndarray:
         return obj
-    if isinstance(obj, list | tuple):
-        return _from_sequence(obj, name)
-    return container(only_column(obj, name), name).array()
+    if isinstance(obj := only_column(obj, name), list | tuple):
+        return from_list(obj, name, _RAGGED_LABELS)
+    return container(obj, name).array()
 
 
-def has_nulls(column: Any) -> bool:
-    """Whether a pandas, polars or Arrow column marks entries as null outside its values."""
-    if isinstance(column, np.ndarray):
-        return False
-    if is_instance(column, "pandas.api.extensions", "ExtensionArray"):
-        return bool(np.count_nonzero(column.isna()))
-    if is_instance(column, "polars", "Series"):
-        return bool(column.has_nulls())
-    return is_instance(column, "pyarrow", "Array", "ChunkedArray") and column.null_count > 0
+def from_list(items: list[Any] | tuple[Any, ...], name: str, if_ragged: str) -> Array:
+    """A list of any depth as an array that changes no value. `if_ragged` explains that error."""
+    if items and isinstance(items[0], str):  # NumPy's own strings would spell out a NaN.
+        return np.fromiter(items, object, len(items))
+    if (plain := _numbers.from_list(items)) is not None:
+        return plain
+    # NumPy would drop the mask of a masked row, and cannot read every kind of tensor.
+    if any(
+        kind is not np.ndarray and hasattr(kind, "__dlpack__") for kind in set(map(type, items))
+    ):
+        items = [as_array_with_gaps(item, name) for item in items]
+    try:
+        array = np.array(items)
+    except ValueError as error:
+        raise ValueError(f"The rows of {name} differ in length: {if_ragged}.") from error
+    if array.dtype.kind == "U":
+        return np.array(items, object)
+    return unboxed(np.array(items, object)) if _may_be_rounded(array) else array
+
+
+def side_by_side(columns: list[Array], n_rows: int) -> Array:
+    """Vectors as the columns of a matrix, of objects if no other dtype holds them all exactly."""
+    kinds = {column.dtype.kind for column in columns}
+    if any(column.ndim != 1 for column in columns):
+        columns, kinds = [np.fromiter(column, object, n_rows) for column in columns], {"O"}
+    if len(kinds) == 1 or kinds <= set("biuf"):
+        matrix = np.array(columns).reshape(len(columns), n_rows).T
+        if kinds == {"f"} or not _may_be_rounded(matrix):
+            return matrix
+    # Casting would turn the finest dates into bare integers, so they are boxed one by one.
+    boxed = [np.fromiter(c, object) if c.dtype.kind in "mM" else c.astype(object) for c in columns]
+    return np.array(boxed).T
+
+
+def unnested(obj: Any, name: str) -> Any:
+    """A column with a list of scores in each cell as a matrix, and anything else unchanged."""
+    column = only_column(obj, name)
+    if (matrix := container(column, name).matrix_of_lists()) is not None:
+        return matrix
+    if getattr(column, "ndim", 1) != 1 or not hasattr(column, "__array__") or not len(column):
+        return obj
+    head = as_array_with_gaps(container(column, name).take(np.zeros(1, np.int64)), name)
+    if head.dtype != object or not isinstance(head[0], list | tuple | np.ndarray):
+        return obj
+    cells = as_array_with_gaps(column, name).tolist()
+    return from_list(cells, name, "each needs one score for every class")
 
 
 def is_missing(item: Any) -> bool:
@@ -195,21 +243,6 @@ def _same_items(left: list[Any], right: list[Any]) -> bool:
     )
 
 
-def _from_sequence(items: list[Any] | tuple[Any, ...], name: str) -> Array:
-    if items and isinstance(items[0], str):  # NumPy's own strings would spell out a NaN.
-        return np.fromiter(items, object, len(items))
-    integers = _encoding.read_integers(items if type(items) is list else list(items))
-    if integers is not None and items:
-        return integers
-    try:
-        array = np.array(items)
-    except ValueError as error:
-        raise ValueError(
-            f"The rows of {name} differ in length. Sequence of sequences are no longer supported "
-            "as a legacy multi-label data representation: pass an indicator matrix."
-        ) from error
-    if array.dtype.kind == "U":
-        return np.array(items, object)
-    if array.dtype.kind == "f" and np.count_nonzero(np.abs(array) >= EXACT_IN_FLOAT):
-        return unboxed(np.array(items, object))
-    return array
+def _may_be_rounded(array: Array) -> bool:
+    """Whether integers could have lost digits on their way into this array."""
+    return array.dtype.kind == "f" and bool(np.count_nonzero(np.abs(array) >= EXACT_IN_FLOAT))

@@ -1,22 +1,28 @@
 """One adapter for each kind of container, so that no other code needs to know a library.
 
-An adapter module is named after the package that defines its containers, and maps their class
-names to subclasses of `Container` in `ADAPTERS`. It is found by that name when the first such
-object arrives. A new container is therefore one new file here, which costs nothing until it is used.
+An adapter module is named after the package that defines its containers. Its `ADAPTERS` maps their
+class names to subclasses of `Container` or `Frame`. It is found by that name when the first such
+object arrives, so a new container is one new file here, which costs nothing until it is used.
 
 Only the names of an object's classes are consulted, never the library's module, because another
 thread may be halfway through importing that.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from foldwise._inputs.containers._interface import Array, Container
+from foldwise._inputs.containers._interface import Container as Container
+from foldwise._inputs.containers._interface import Frame as Frame
+
+if TYPE_CHECKING:
+    from foldwise._inputs.arrays import Array
 
 
 def container(obj: Any, name: str = "The input") -> Container:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from foldwise._inputs.containers._interface import Array, Container
+from foldwise._inputs.arrays import Array
+from foldwise._inputs.containers import Container
 
 
 class _Masked(Container):

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.containers._interface import Array, Container
+from foldwise._inputs.arrays import Array
+from foldwise._inputs.containers import Container
 
 _NUMPY_FLOATS = ("torch.float16", "torch.float32", "torch.float64")
 
@@ -33,11 +34,15 @@ class _Tensor(Container):
             tensor = tensor.detach().float()  # It holds bfloat16 and the 8-bit floats exactly.
         return np.asarray(tensor.numpy(force=True))  # A view, which leaves any gradient behind.
 
+    def keeps_precision(self) -> bool:
+        return True
+
     def bfloat16_bits(self) -> Array | None:
         if str(self.source.dtype) != "torch.bfloat16":
             return None
-        integers = self.source.new_empty(0).short().dtype
-        return np.asarray(self._dense().detach().resolve_neg().view(integers)).view(np.uint16)
+        import torch
+
+        return np.asarray(self._dense().detach().resolve_neg().view(torch.int16)).view(np.uint16)
 
 
 ADAPTERS = {"Tensor": _Tensor}

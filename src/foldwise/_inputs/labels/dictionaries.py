@@ -1,4 +1,8 @@
-"""Labels that are not numbers, as a short list of words and each row's position in it."""
+"""Labels that are not plain numbers, as a dictionary of distinct values and an entry for each row.
+
+A row's entry is the position of its label in the dictionary. A dictionary comes in any order, and
+may hold values that no row uses.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,137 +11,133 @@ import numpy as np
 
 from foldwise._inputs.arrays import (
     Array,
+    as_array_with_gaps,
     block,
     clean,
     exact_array,
-    has_nulls,
-    is_instance,
     is_missing,
+    unboxed,
 )
-from foldwise._kernels import _dictionaries, _encoding, _texts
+from foldwise._inputs.containers import container
+from foldwise._kernels import _dictionaries, _encoding
 from foldwise._threads import for_chunks, thread_count
+from foldwise._tuning.containers import DICTIONARY_LEAST_GRAIN, DICTIONARY_MOST_GRAIN
 
-_LEAST_GRAIN, _MOST_GRAIN = 100_000, 2**22
-_POLARS_QUERY_ROWS = 5_000  # Below this, asking for codes costs more than hashing the text.
-
-
-def from_dictionary(column: Any) -> tuple[Array, Array] | None:
-    """The words and positions of a categorical column, or of text in Arrow's layout."""
-    if is_instance(column, "pandas", "Categorical"):
-        return None if has_nulls(column) else (_plain(column.categories), column.codes)
-    if is_instance(column, "pandas.arrays", "ArrowExtensionArray"):
-        column = column.__arrow_array__()
-    if is_instance(column, "pyarrow", "Array", "ChunkedArray"):
-        return _from_arrow(column)
-    if is_instance(column, "polars", "Series"):
-        return _from_polars(column)
-    return None
+# The distinct items among some rows, and each row's position among those.
+_Numbered = tuple[Array, Array]
 
 
-def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> tuple[Array, Array]:
-    """The words and positions of a vector of objects. Equal objects are one word."""
+def from_dictionary(column: Any) -> _Numbered | None:
+    """The dictionary and entries of a column that can give them without an object for each row.
+
+    Those are categories, text in Arrow's layout, and dates that NumPy has no dtype for.
+    """
+    held = container(column)
+    if (text := held.text()) is not None:
+        return _from_text(text) if len(text) else None
+    if (entries := held.entries()) is None or not len(entries):
+        return None
+    dictionary = held.dictionary()
+    if dictionary is not None and len(dictionary) <= len(entries):
+        return _values_of(dictionary), entries
+
+    # Only the first row of each kind is converted, however many categories the type declares.
+    first_rows, positions = _first_rows(entries)
+    if dictionary is not None:
+        return _values_of(container(dictionary).take(entries[first_rows].astype(int))), positions
+    values = _values_of(held.take(first_rows.astype(np.int64)))
+    if values.dtype.kind != "O":
+        return values, positions
+    # Objects are slow to sort, unless they are in order already, as dates are by their entries.
+    order = entries[first_rows].argsort()
+    return values[order], order.argsort().astype(positions.dtype).take(positions)
+
+
+def from_objects(items: Array, name: str, *, spell_out_mixed: bool) -> _Numbered:
+    """The dictionary and entries of a vector of objects. Equal objects are one value.
+
+    With `spell_out_mixed`, a mix of strings and other values is all read as strings, which is what
+    NumPy does to a list.
+    """
     try:
-        words, positions = _dictionaries.factorize_objects(items)
+        values, entries = _dictionaries.factorize_objects(items)
     except TypeError as error:
         raise ValueError(
             f"{name} holds something that is not a label ({error}). Sequence of sequences are no "
             "longer supported as a legacy multi-label data representation."
         ) from error
-    if spell_out_mixed and len({isinstance(w, str) for w in words if not is_missing(w)}) > 1:
+    if spell_out_mixed and len({isinstance(v, str) for v in values if not is_missing(v)}) > 1:
         spelled = (item if is_missing(item) else str(item) for item in items)
-        words, positions = _dictionaries.factorize_objects(np.fromiter(spelled, object))
-    return exact_array(words), positions
+        values, entries = _dictionaries.factorize_objects(np.fromiter(spelled, object))
+    return exact_array(values), entries
 
 
-def from_fixed_width(items: Array) -> tuple[Array, Array]:
-    """The words and positions of a vector whose items are equal when their bytes are."""
-    return _number_in_chunks(lambda start, stop: _by_bytes(block(items, start, stop)), len(items))
+def from_fixed_width(items: Array) -> _Numbered:
+    """The dictionary and entries of a vector whose items are equal when their bytes are."""
+    first_rows, entries = _first_rows(items)
+    return clean(items[first_rows]), entries
 
 
-def _by_bytes(items: Array) -> tuple[Array, Array]:
-    positions = np.empty(len(items), np.int32)
-    return items[_dictionaries.factorize(items, positions)], positions
+def _values_of(column: Any) -> Array:
+    return unboxed(as_array_with_gaps(column, "The categories"))
+
+
+def _first_rows(items: Array) -> _Numbered:
+    """A row that holds each distinct item, and each row's position among those."""
+
+    def number(start: int, stop: int) -> _Numbered:
+        first_rows, entries = _by_bytes(block(items, start, stop))
+        return first_rows + np.intp(start), entries
+
+    def merge(rows: Array) -> _Numbered:
+        firsts, entries = _by_bytes(items[rows])
+        return rows[firsts], entries
+
+    return _number_in_chunks(number, merge, len(items))
+
+
+def _by_bytes(items: Array) -> _Numbered:
+    entries = np.empty(len(items), np.int32)
+    return _dictionaries.factorize(items, entries), entries
+
+
+def _from_text(column: Any) -> _Numbered:
+    def number(start: int, stop: int) -> _Numbered:
+        values, entries = _dictionaries.factorize_text(column.slice(start, stop - start))
+        return exact_array(values), entries
+
+    def merge(values: Array) -> _Numbered:
+        if values.dtype.kind == "O":
+            return from_objects(values, "The text", spell_out_mixed=False)
+        firsts, entries = _by_bytes(values)
+        return values[firsts], entries
+
+    return _number_in_chunks(number, merge, len(column))
 
 
 def _number_in_chunks(
-    number: Callable[[int, int], tuple[Array, Array]], n_rows: int
-) -> tuple[Array, Array]:
-    """Let each chunk find its own words, and then translate its positions to the joint list."""
-    if n_rows < 2 * _LEAST_GRAIN:
+    number: Callable[[int, int], _Numbered], merge: Callable[[Array], _Numbered], n_rows: int
+) -> _Numbered:
+    """Let each chunk `number` its own rows, `merge` what they found, and translate the entries."""
+    if n_rows < 2 * DICTIONARY_LEAST_GRAIN:
         return number(0, n_rows)
-    found: dict[int, tuple[Array, Array]] = {}
-    # Each chunk may list every word again, so there is about one for each thread.
-    grain = min(max(n_rows // (2 * thread_count() - 1), _LEAST_GRAIN), _MOST_GRAIN)
+    found: dict[int, _Numbered] = {}
+    # Each chunk may find every value again, so there is only about one for each thread.
+    grain = n_rows // (2 * thread_count() - 1)
+    grain = min(max(grain, DICTIONARY_LEAST_GRAIN), DICTIONARY_MOST_GRAIN)
     for_chunks(lambda start, stop: found.update({start: number(start, stop)}), n_rows, grain)
     if len(found) == 1:
         return found[0]
 
-    word_lists = [chunk_words for chunk_words, _ in found.values()]
-    listed = np.concatenate(word_lists)
-    if listed.dtype.kind == "O":
-        words, merged = from_objects(listed, "", spell_out_mixed=False)
-    else:
-        words, merged = _by_bytes(listed)
-    ends = np.cumsum([len(chunk_words) for chunk_words in word_lists])
-    tables = dict(zip(found, np.split(merged, ends[:-1]), strict=True))
-    positions = np.empty(n_rows, np.uint8 if len(words) <= 256 else np.int32)
+    starts = sorted(found)
+    own_values = [found[start][0] for start in starts]
+    values, merged = merge(np.concatenate(own_values))
+    ends = np.cumsum([len(own) for own in own_values])
+    lookups = dict(zip(starts, np.split(merged, ends[:-1]), strict=True))
+    entries = np.empty(n_rows, np.uint8 if len(values) <= 256 else np.int32)
 
     def translate(start: int, stop: int) -> None:
-        _encoding.recode(clean(found[start][1]), 0, tables[start], positions[start:stop])
+        _encoding.recode(clean(found[start][1]), 0, lookups[start], entries[start:stop])
 
     for_chunks(translate, n_rows, grain)
-    return words, positions
-
-
-def _plain(words: Any) -> Array:
-    array = np.asarray(words)
-    return exact_array(array.tolist()) if array.dtype.kind == "O" else array
-
-
-def _from_text(column: Any) -> tuple[Array, Array]:
-    def number(start: int, stop: int) -> tuple[Array, Array]:
-        words, positions = _texts.factorize(column.slice(start, stop - start))
-        return exact_array(words), positions
-
-    return _number_in_chunks(number, len(column))
-
-
-def _from_arrow(column: Any) -> tuple[Array, Array] | None:
-    import pyarrow as pa
-
-    if column.null_count or not len(column):
-        return None
-    is_chunked = isinstance(column, pa.ChunkedArray)
-    if pa.types.is_dictionary(column.type):
-        if is_chunked:
-            column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        return _plain(column.dictionary), column.indices.to_numpy()
-    if column.type in (pa.string(), pa.large_string(), pa.string_view()):
-        return _from_text(column if is_chunked else pa.chunked_array([column]))
-    return None
-
-
-def _from_polars(column: Any) -> tuple[Array, Array] | None:
-    import polars as pl
-
-    dtype = column.dtype
-    if not isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
-        return None
-    if column.has_nulls() or not len(column):
-        return None
-    column = column.alias("")  # A name with a NUL in it could not be exported.
-    if isinstance(dtype, pl.String):
-        return _from_text(column)
-    if len(column) < _POLARS_QUERY_ROWS:
-        return _from_text(column.cast(pl.String))
-    codes = column.to_physical().to_numpy()
-    if isinstance(dtype, pl.Enum):
-        return exact_array(dtype.categories.to_list()), codes
-
-    # A Categorical's codes count the categories of every such column in the process.
-    def number(start: int, stop: int) -> tuple[Array, Array]:
-        positions = np.empty(stop - start, np.int32)
-        first_rows = _dictionaries.factorize(block(codes, start, stop), positions)
-        return exact_array(column.slice(start).gather(first_rows).to_list()), positions
-
-    return _number_in_chunks(number, len(column))
+    return values, entries

@@ -1,17 +1,17 @@
 """Blocks of any dtype as blocks that the scaling kernels read, with no integer rounded.
 
 Those are matrices of `KERNEL_DTYPES`, with NaN for a missing value. Where that cannot hold an
-integer, a third axis carries the nearest float64 and what it leaves out.
+integer, a third axis carries a pair: the nearest float64 (the head) and what it leaves out (the
+tail).
 """
 
-from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array
-from foldwise._kernels import _bounds, _numbers
+from foldwise._kernels import _bounds, _frames, _numbers
 
 KERNEL_DTYPES = frozenset(map(np.dtype, "bBhHiIlLqQfd"))
 
@@ -31,7 +31,7 @@ def readable_block(block: Array) -> Array:
     if missing is not np.ma.nomask and missing.any():
         if kind in "biuf" and (kind == "f" or not has_large(values)):
             return np.where(missing, np.float64("nan"), values).astype(np.float64, copy=False)
-        return with_gaps(values[~missing], missing)
+        return _with_gaps(values[~missing], missing)
     if kind == "O":
         return _from_objects(values)
     if kind == "b":
@@ -40,7 +40,7 @@ def readable_block(block: Array) -> Array:
     return values.astype(native if native in KERNEL_DTYPES else np.float64)
 
 
-def with_gaps(present: Array, missing: Any) -> Array:
+def _with_gaps(present: Array, missing: Any) -> Array:
     """A readable block with NaN where `missing` is true, and `present` in the other cells."""
     values = readable_block(present[:, np.newaxis])[:, 0]
     if values.dtype.kind in "iu" and has_large(values):
@@ -54,12 +54,30 @@ def as_pairs(block: Array) -> Array:
     """A readable block with the third axis."""
     if block.ndim == 3:
         return block
-    pairs = np.zeros((*block.shape, 2))
-    pairs[..., 0] = block
-    if block.dtype.kind in "iu" and block.itemsize == 8:
-        # Each part fits in 53 bits, so the error of their sum can be recovered.
-        lower = block & 2047
-        pairs[..., 1] = lower - (pairs[..., 0] - (block - lower))
+    pairs = np.empty((*block.shape, 2))
+    pairs[..., 0], pairs[..., 1] = block, tails_of(block) if is_long_integer(block.dtype) else 0
+    return pairs
+
+
+def tails_of(integers: Array) -> Array:
+    """What rounding these 64-bit integers to float64 leaves out."""
+    # The upper and the lower bits each fit in a float64, so the error of their sum is exact.
+    lower = integers & 2047
+    return np.asarray(lower - (integers.astype(np.float64) - (integers - lower)))
+
+
+def is_long_integer(dtype: np.dtype[Any] | None) -> bool:
+    """Whether float64 may round values of this dtype."""
+    return dtype is not None and dtype.kind in "iu" and dtype.itemsize == 8
+
+
+def from_arrow(frame: Any) -> Array:
+    """A frame of plain numbers that has `__arrow_c_stream__`, as a new readable block."""
+    heads, tails = _frames.read(frame)
+    if tails is None:
+        return heads
+    pairs = np.empty((*heads.shape, 2))
+    pairs[..., 0], pairs[..., 1] = heads, tails
     return pairs
 
 
@@ -74,14 +92,6 @@ def exact_matrix(blocks: list[Array]) -> Array:
     pairs = zip(heads[is_rounded].tolist(), tails[is_rounded].tolist(), strict=True)
     items[is_rounded] = np.array([int(head) + int(tail) for head, tail in pairs], object)
     return items
-
-
-def rounded_columns(matrix: Array, dtypes: Iterable[np.dtype[Any]]) -> list[int]:
-    """The columns that may have lost digits when `matrix` was made from columns of these dtypes."""
-    had_long_integers = any(dtype.kind in "iu" and dtype.itemsize == 8 for dtype in dtypes)
-    if not (had_long_integers and matrix.dtype.kind == "f" and has_large(matrix)):
-        return []
-    return [int(j) for j in np.flatnonzero(_is_large(matrix).any(axis=0))]
 
 
 def _is_large(values: Array) -> Any:

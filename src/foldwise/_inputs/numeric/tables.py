@@ -6,19 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, as_array_with_gaps, is_instance, is_sparse, row_count
-from foldwise._inputs.numeric.frames import Band, Part, column_names, split_frame
-from foldwise._inputs.numeric.numbers import KERNEL_DTYPES, has_large, is_readable, readable_block
-from foldwise._kernels import _numbers
+from foldwise._inputs.arrays import Array, as_array_with_gaps, from_list, is_sparse, row_count
+from foldwise._inputs.containers import Frame, column_names, container
+from foldwise._inputs.numeric.frames import split_frame
+from foldwise._inputs.numeric.numbers import KERNEL_DTYPES, is_readable, readable_block
+from foldwise._inputs.numeric.parts import Band, Part
 from foldwise._threads import for_chunks
+from foldwise._tuning.containers import COPIED_TILE_CELLS, TILE_LEAST_SHARED_CELLS, TILE_WIDEST
+from foldwise._tuning.containers import TILE_CELLS as TILE_CELLS
 
 FLOAT64 = np.dtype(np.float64)
 FLOAT_DTYPES = frozenset(map(np.dtype, "efd"))
-
-TILE_CELLS = 1 << 20  # What repays a thread.
-COPIED_TILE_CELLS = 1 << 16  # A converted copy of this size stays in the cache.
-_WIDEST_BAND = 1 << 11
-_LEAST_SHARED_CELLS = 1 << 15  # Over smaller tiles, threads mostly wait for the interpreter lock.
 
 
 class Tile(NamedTuple):
@@ -85,7 +83,7 @@ class Table:
             n_columns = part.shape[1]
             width = n_columns
             if isinstance(part, np.ndarray):
-                width = max(n_cells // n_rows, 1 if _is_column_major(part) else _WIDEST_BAND)
+                width = max(n_cells // n_rows, 1 if _is_column_major(part) else TILE_WIDEST)
                 width = _evened(width, n_columns)
             step = max(_evened(max(n_cells // width, 1), n_rows), height)
             for left in range(0, n_columns, width):
@@ -99,7 +97,7 @@ class Table:
             for tile in tiles[start:stop]:
                 work(tile)
 
-        if n_rows * first < max(len(tiles) * _LEAST_SHARED_CELLS, TILE_CELLS // 2):
+        if n_rows * first < max(len(tiles) * TILE_LEAST_SHARED_CELLS, TILE_CELLS // 2):
             run(0, len(tiles))
         else:
             for_chunks(run, len(tiles), max(1, len(tiles) * TILE_CELLS // (2 * effort + 1)))
@@ -124,10 +122,12 @@ class Table:
         return f"Column {names[column] if names else column!r} of {self.name}"
 
     def time_units(self) -> list[str]:
-        """The dtype of each column, if they hold dates or durations."""
-        if self.matrix is not None or self.parts[0].dtype.kind not in "mM":
+        """The dtype of each column, or "a number", if any holds dates or durations."""
+        if self.matrix is not None or all(part.dtype.kind not in "mM" for part in self.parts):
             return []
-        return [part.dtype.name for part in self.parts for _ in range(part.shape[1])]
+        units = (p.dtype.name if p.dtype.kind in "mM" else "a number" for p in self.parts)
+        pairs = zip(units, self.parts, strict=True)
+        return [unit for unit, part in pairs for _ in range(part.shape[1])]
 
 
 def as_table(
@@ -145,19 +145,23 @@ def as_table(
             return Table(obj, name, [obj], obj.shape, dtype, float_dtype, obj)
     if isinstance(obj, Table):
         return obj
-    if frame := split_frame(obj):
-        parts, dtypes, held_as, is_copy = frame
+    held = container(obj, name)
+    parts: list[Part]
+    if isinstance(held, Frame):
+        parts, dtypes, held_as, is_copy = split_frame(held)
+        shape, time_kinds = held.shape, "mMbiuf" if held.has_times_as_numbers else "mM"
     else:
-        parts = [_as_matrix(obj, name, allow_vector)]
-        dtypes, is_copy = {parts[0].dtype}, False
-        held_as = parts[0].dtype if isinstance(getattr(obj, "dtype", None), np.dtype) else None
-    shape = (parts[0].shape[0] if parts else len(obj), sum(part.shape[1] for part in parts))
+        column = held.number_column() if allow_vector else None
+        part = _as_matrix(obj, name, allow_vector) if column is None else column
+        parts, dtypes, is_copy = [part], {part.dtype}, False
+        held_as = part.dtype if held.keeps_precision() else None
+        shape, time_kinds = (part.shape[0], part.shape[1]), "mM"
     float_dtype = held_as if held_as is not None and held_as in FLOAT_DTYPES else FLOAT64
     dtype = np.result_type(*map(_number_dtype, dtypes or {FLOAT64}))
     matrix: Any = parts[0] if len(parts) == 1 and is_readable(parts[0]) else None
     table = Table(obj, name, parts, shape, dtype, float_dtype, matrix, is_copy)
     kinds = {dtype.kind for dtype in dtypes}
-    if not kinds.isdisjoint("cmM") and not (allow_times and kinds <= set("mM")):
+    if not kinds.isdisjoint("cmM") and not (allow_times and kinds <= set(time_kinds)):
         raise _not_real(table)
     return table
 
@@ -171,21 +175,9 @@ def as_numbers(obj: Any, name: str) -> Array:
         )
     if isinstance(obj, np.ndarray) and np.ma.is_masked(obj):
         return np.ma.array(np.asarray(obj), mask=np.ma.getmask(obj))
-    if not isinstance(obj, list | tuple):
-        array = as_array_with_gaps(obj, name)
-        if array.dtype == object and is_instance(obj, "pandas", "Series", "Index"):
-            return np.asarray(obj.to_numpy(object, na_value=np.nan))
-        return array
-    if (plain := _numbers.from_lists(list(obj))) is not None:
-        return plain
-    if np.ma.MaskedArray in map(type, obj):
-        return np.ma.array(obj)
-    try:
-        array = np.array(obj)
-    except ValueError as error:
-        raise ValueError(f"The rows of {name} differ in length: {error}") from error
-    may_have_changed = array.dtype.kind == "U" or (array.dtype.kind == "f" and has_large(array))
-    return np.array(obj, object) if may_have_changed else array
+    if isinstance(obj, list | tuple):
+        return from_list(obj, name, "setting an array element with a sequence")
+    return as_array_with_gaps(obj, name)
 
 
 def _as_matrix(obj: Any, name: str, allow_vector: bool) -> Array:
@@ -196,7 +188,7 @@ def _as_matrix(obj: Any, name: str, allow_vector: bool) -> Array:
         raise ValueError(
             f"Found array with dim {array.ndim}, while dim <= 2 is required of {name}."
         )
-    if array.ndim == 1 and is_instance(obj, "pandas", "Series"):
+    if array.ndim == 1 and hasattr(obj, "iloc"):
         raise ValueError(
             f"Expected a 2-dimensional container but got {type(obj)} instead. "
             f"Use {name}.to_frame() if it is one column."

@@ -16,9 +16,9 @@ from foldwise._inputs.arrays import (
     flat_rows,
     missing_value,
 )
-from foldwise._inputs.labels.column import GRAIN
-from foldwise._kernels import _scan
+from foldwise._kernels import _weights
 from foldwise._threads import reduce_chunks
+from foldwise._tuning.containers import WEIGHT_SUM_CHUNK
 
 # A little under 2**63, because the total is itself rounded.
 MAX_INTEGER_TOTAL = 9.22e18
@@ -55,23 +55,25 @@ def total_size(weights: Array) -> float:
     """The sum of the absolute weights. Raises unless it is finite and fits `sum_dtype`."""
 
     def chunk_size(start: int, stop: int) -> float:
-        size = _scan.magnitude(weight_block(weights, start, stop, np.float64))
+        size = _weights.total_size(weight_block(weights, start, stop, np.float64))
         if not isfinite(size):
             _refuse_non_finite(weights, start, stop)
         return size
 
-    total = reduce_chunks(chunk_size, add, weights.size, GRAIN) if weights.size else 0.0
+    total = reduce_chunks(chunk_size, add, weights.size, WEIGHT_SUM_CHUNK) if weights.size else 0.0
     if not isfinite(total) or (total > MAX_INTEGER_TOTAL and weights.dtype.kind != "f"):
         raise OverflowError(
             f"sample_weight adds up to more than {np.dtype(sum_dtype(weights))} holds. "
-            "Divide it by a constant, which changes no score."
+            "Divide it by a constant, which changes no metric."
         )
     return total
 
 
 def _refuse_non_finite(weights: Array, start: int, stop: int) -> None:
-    for row in np.flatnonzero(~np.isfinite(weight_block(weights, start, stop)))[:1]:
-        index = start + int(row)
-        if np.isnan(weights.flat[index]):
-            raise missing_value("sample_weight", index, weights.shape)
-        raise ValueError(f"Input sample_weight contains infinity {at(index, weights.shape)}.")
+    is_finite = np.isfinite(weight_block(weights, start, stop))
+    if is_finite.all():
+        return
+    index = start + int(is_finite.argmin())
+    if np.isnan(weights.flat[index]):
+        raise missing_value("sample_weight", index, weights.shape)
+    raise ValueError(f"Input sample_weight contains infinity {at(index, weights.shape)}.")

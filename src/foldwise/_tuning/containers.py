@@ -1,0 +1,40 @@
+"""Thresholds for reading containers. Sweep cases are run by `benchmarks/sweep.py --match`."""
+
+# Up to this many rows, a frame's columns are copied in bands rather than viewed one by one.
+# Exercised by the sweep's scaler cases on pandas, polars and pyarrow frames.
+FRAME_TALL_ROWS = 1 << 16
+
+# The fewest neighbouring columns of numbers that are cut out of a frame as a band. Cutting costs
+# about as much as visiting a few columns. Exercised by "wide pandas, a Null column".
+FRAME_NARROWEST_BAND = 4
+
+# The cells in a band. One that is exported through Arrow stays in the cache. pandas is slow to
+# start, so its bands are as large as they can be without getting fresh pages from the system
+# each time. Exercised by "MinMaxScaler, wide".
+EXPORTED_BAND_CELLS = 1 << 19
+PANDAS_BAND_CELLS = 3 << 20
+
+# The cells in a tile that repay a thread, and in one whose converted copy stays in the cache.
+# Exercised by the scaler's benchmark rows, and its sweep cases on float16 and big-endian arrays.
+TILE_CELLS = 1 << 20
+COPIED_TILE_CELLS = 1 << 16
+
+# The most columns in a tile of a row-major array, so that their bounds stay in the cache.
+# Exercised by the sweep's scaler cases on wide arrays.
+TILE_WIDEST = 1 << 11
+
+# Over smaller tiles than this, threads mostly wait for the interpreter lock.
+# Exercised by the sweep's scaler cases on frames.
+TILE_LEAST_SHARED_CELLS = 1 << 15
+
+# The rows that one thread hashes into a dictionary of its own: enough to repay merging it, and
+# few enough that Ctrl-C is noticed. Exercised by the benchmark rows on string labels.
+DICTIONARY_LEAST_GRAIN = 100_000
+DICTIONARY_MOST_GRAIN = 1 << 22
+
+# Below this many rows, asking polars for a categorical's entries costs more than hashing its text.
+# Exercised by the sweep's counting cases on polars categoricals.
+POLARS_ENTRIES_ROWS = 5_000
+
+# Not a speed threshold: these chunks fix the order in which the sizes of weights are added.
+WEIGHT_SUM_CHUNK = 400_000
