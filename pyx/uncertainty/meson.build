@@ -1,2 +1,3 @@
 kernels += {
+  'uncertainty/_pulls': false,
 }

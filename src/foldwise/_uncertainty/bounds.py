@@ -40,11 +40,6 @@ class Influence:
     counts_rows: bool = False  # The units are rows of equal weight.
 
 
-class Spread(NamedTuple):
-    variance: Array
-    carriers: Array  # The effective number of units that the variance rests on.
-
-
 def effective_count(total: Any, squares: Any) -> Any:
     """How many equal parts are as informative as parts with this sum and sum of squares (Kish)."""
     return ratio(total * total, squares)
@@ -78,54 +73,32 @@ def mcnemar(only_first: float, only_second: float) -> float:
     return float(below + betainc(more, fewer + 1, 0.5))
 
 
+@np.errstate(all="ignore")
 def bounds(influence: Influence, level: float) -> tuple[Array, Array]:
     """The low and the high bound in each slot."""
-    from scipy.special import ndtr
+    from scipy.special import ndtr, stdtrit
 
     value, (least, most) = influence.value, influence.limits
-    spread = _spread(influence, influence.moves)
-    is_bounded = most - least < inf
-    # Student's t enters as a smaller tail, which keeps the skew of the Beta and Gamma quantiles.
-    tail = (1 - level) / 2
-    if not (influence.counts_rows and is_bounded):
-        tail = ndtr(-_student(influence, spread, level))
-    fall, rise = _imagined_steps(influence, spread.carriers)
+    variance, carriers = _spread(influence, influence.moves)
+    fall, rise = _imagined_steps(influence, carriers, fading=0)
+    tail, span = (1 - level) / 2, most - least
+    if not influence.counts_rows or span == inf:
+        # Student's t enters as a smaller tail, which keeps the skew of the quantiles below.
+        tail = ndtr(stdtrit(_freedom(influence, carriers), tail))
     corrected = np.clip(value + influence.correction, least, most)
     lower, upper = np.minimum(value, corrected), np.maximum(value, corrected)
-    with np.errstate(all="ignore"):
-        low = most - _reach(most - lower, most - least, spread.variance, fall, tail, least, most)
-        high = least + _reach(upper - least, most - least, spread.variance, rise, tail, least, most)
-        if least == -inf:
-            high = most - _near_gamma(most - upper, spread.variance, tail)
-        if most == inf:
-            low = least + _near_gamma(lower - least, spread.variance, tail)
-    return np.minimum(np.maximum(low, least), value), np.maximum(np.minimum(high, most), value)
+    if span < inf:
+        variance = variance / span**2
+        low = most - span * _beta_reach((most - lower) / span, variance, fall / span, tail)
+        high = least + span * _beta_reach((upper - least) / span, variance, rise / span, tail)
+    elif most == inf:
+        low, high = _gamma_bounds(lower, upper, variance, rise, tail)
+    else:
+        high, low = most - np.array(_gamma_bounds(most - upper, most - lower, variance, fall, tail))
+    return np.minimum(low, value), np.maximum(high, value)
 
 
-def _reach(
-    distance: Array, span: float, variance: Array, step: Array, tail: Any, least: float, most: float
-) -> Any:
-    from scipy.special import betainccinv, gammainccinv
-
-    if span == inf:
-        step = np.maximum(step, ratio(variance, distance))
-        mean, variance = distance + IMAGINED_SHARE * step, variance + IMAGINED_SHARE * step**2
-        far = gammainccinv(mean**2 / variance, tail) * variance / mean
-        return np.where(np.isnan(far), inf, far)
-    share, variance, step = distance / span, variance / span**2, step / span
-    step = np.maximum(step, ratio((1 - share) * variance, share * (1 - share) + variance))
-    mean, variance = share + IMAGINED_SHARE * step, variance + IMAGINED_SHARE * step**2
-    size = mean * (1 - mean) / variance - 1
-    return span * np.where(size > 0, betainccinv(size * mean, size * (1 - mean), tail), 1)
-
-
-def _near_gamma(distance: Array, variance: Array, tail: Any) -> Any:
-    from scipy.special import gammaincinv
-
-    near = gammaincinv(distance**2 / variance, tail) * variance / distance
-    return np.where(variance == 0, distance, np.nan_to_num(near))
-
-
+@np.errstate(all="ignore")
 def paired(
     first: Influence, second: Influence, level: float, is_delong: bool
 ) -> tuple[Array, Array, Array]:
@@ -133,52 +106,89 @@ def paired(
     from scipy.special import stdtr, stdtrit
 
     difference = second.value - first.value
-    spread = _spread(first, second.moves - first.moves)
-    freedom = inf if is_delong else _freedom(first, spread)
-    # Where few units or none tell the models apart, one that was not seen might.
-    step = np.max([_imagined_steps(model, spread.carriers) for model in (first, second)], (0, 1))
-    fading = spread.variance == 0 if is_delong else (1 + spread.carriers) ** -2
-    error = np.sqrt(spread.variance + 2.5 * fading * step**2)
+    variance, carriers = _spread(first, second.moves - first.moves)
+    # Where few units or none tell the models apart, one that the sample missed might.
+    step = np.max([_imagined_steps(one, carriers, fading=1) for one in (first, second)], (0, 1))
+    freedom = np.minimum(_freedom(first, carriers), _freedom(second, carriers))
+    if is_delong:
+        step, freedom = step * (variance == 0), inf
+    error = np.sqrt(variance + 2.5 * step**2)
     reach = stdtrit(freedom, (1 + level) / 2) * error
     p_value = 2 * stdtr(freedom, -ratio(np.abs(difference), error))
     span = first.limits[1] - first.limits[0]
     return np.maximum(difference - reach, -span), np.minimum(difference + reach, span), p_value
 
 
-def _spread(influence: Influence, moves: Array) -> Spread:
+def _beta_reach(share: Array, variance: Array, step: Array, tail: Any) -> Any:
+    """The high bound of a share: a quantile of the Beta law with its mean and variance.
+
+    Both first gain part of an imagined unit. That is `step`, or one as large as the variance shows
+    the real ones to be.
+    """
+    from scipy.special import betainccinv
+
+    step = np.maximum(step, ratio((1 - share) * variance, share * (1 - share) + variance))
+    mean, variance = share + IMAGINED_SHARE * step, variance + IMAGINED_SHARE * step**2
+    size = mean * (1 - mean) / variance - 1
+    return np.where(size > 0, betainccinv(size * mean, size * (1 - mean), tail), 1)
+
+
+def _gamma_bounds(
+    lower: Array, upper: Array, variance: Array, step: Array, tail: Any
+) -> tuple[Array, Array]:
+    """As `_beta_reach`, for both bounds of a loss that can be any amount from zero up."""
+    from scipy.special import gammainccinv, gammaincinv
+
+    shape = lower**2 / np.where(variance == 0, step**2, variance)
+    low = lower * gammaincinv(shape, tail) / shape
+    step = np.maximum(step, ratio(variance, upper))
+    mean = upper + IMAGINED_SHARE * step
+    shape = mean**2 / (variance + IMAGINED_SHARE * step**2)
+    high = mean * gammainccinv(shape, tail) / shape
+    return np.nan_to_num(low), np.where(np.isnan(high), inf, high)
+
+
+def _spread(influence: Influence, moves: Array) -> tuple[Array, Array]:
+    """The variance, and the effective number of units that carry it."""
+    slots, repeats = influence.slots, influence.repeats
+
     def total(terms: Array) -> Array:
-        terms = terms if influence.repeats is None else terms * influence.repeats
-        if influence.slots is None:
-            return terms.sum(keepdims=True)
-        return np.bincount(influence.slots, terms, len(influence.value))
+        terms = terms if repeats is None else terms * repeats
+        if slots is None:
+            return np.atleast_1d(terms.sum())
+        return np.bincount(slots, terms, len(influence.value))
 
     squares = moves * moves
     variance = total(squares)
-    carriers = effective_count(variance, total(squares * squares))
-    # A move is NaN if the metric is undefined without that unit, so nothing bounds the variance.
-    is_unknown = np.isnan(variance)
-    return Spread(np.where(is_unknown, inf, variance), np.where(is_unknown, 1, carriers))
+    squares /= variance if slots is None else variance[slots]
+    carriers = np.nan_to_num(ratio(1, total(np.square(squares, out=squares))))
+    # A move is NaN if the metric is undefined without that unit, so nothing limits the variance.
+    return np.where(np.isnan(variance), inf, variance), carriers
 
 
-def _freedom(influence: Influence, spread: Spread) -> Any:
-    """Degrees of freedom. A third of normal moves carry their variance, hence the factor."""
-    by_moves = np.where(spread.carriers > 0, 3 * spread.carriers, inf)
-    return np.maximum(np.minimum(by_moves, influence.n_units - 1), 1)
-
-
-def _student(influence: Influence, spread: Spread, level: float) -> Any:
-    from scipy.special import stdtrit
-
-    return stdtrit(_freedom(influence, spread), (1 + level) / 2)
-
-
-def _imagined_steps(influence: Influence, carriers: Array) -> list[Array]:
-    """How far the metric could fall, and rise, through one unit that the sample missed."""
+def _freedom(influence: Influence, carriers: Array) -> Any:
+    """Student's degrees of freedom: the fewest that the units, the classes or the moves allow."""
     fall, rise, rows, holders = influence.unseen
-    evidence = np.minimum(carriers[:, np.newaxis], np.maximum(holders - 1, 0))
-    class_rows = np.maximum(ratio(rows, holders) / (1 + evidence) ** 2, 1)
-    steps = []
-    for by_row in fall, rise:
-        whole_unit = ratio((by_row * rows).sum(axis=1), influence.n_units) / (1 + carriers) ** 2
-        steps.append(np.maximum((by_row * class_rows).max(axis=1, initial=0), whole_unit))
-    return steps
+    # Welch and Satterthwaite's rule, for the variances that the classes' sizes would lead to.
+    parts = ratio(((fall + rise) * rows) ** 2, holders)
+    parts = ratio(parts, parts.sum(axis=1, keepdims=True))
+    by_classes = 1 / (parts**2 / np.maximum(holders - 1, 1)).sum(axis=1)
+    by_moves = np.where(carriers > 0, 3 * carriers, inf)  # Of normal moves, a third are carriers.
+    return np.maximum(np.fmin(np.fmin(by_moves, by_classes), influence.n_units - 1), 1)
+
+
+def _imagined_steps(influence: Influence, carriers: Array, fading: int) -> list[Array]:
+    """How far one unit that the sample missed could lower the metric, and how far raise it.
+
+    Without evidence, a whole group could go wrong together. As more units carry the variance, it
+    comes to show how rows hang together, and the imagined unit shrinks to one row. With `fading`,
+    that row then shrinks too.
+    """
+    fall, rise, rows, holders = influence.unseen
+    evidence = 1 + np.minimum(carriers[:, np.newaxis], np.maximum(holders - 1, 0))
+    of_one_class = np.maximum(ratio(rows, holders) / evidence**2, evidence**-fading)
+    of_all_classes = ratio(1, influence.n_units * (1 + carriers) ** 2)
+    return [
+        np.maximum((step * of_one_class).max(axis=1), (step * rows).sum(axis=1) * of_all_classes)
+        for step in (fall, rise)
+    ]

@@ -14,6 +14,7 @@ import numpy as np
 from foldwise._confusion import metrics
 from foldwise._confusion.formulas import FN, FP, TN, TP, Rate
 from foldwise._inputs.arrays import Array
+from foldwise._kernels import _formulas
 from foldwise._uncertainty.bounds import Influence, Unseen, effective_count, ratio
 from foldwise._uncertainty.tallies import Tally, Touches
 
@@ -28,7 +29,8 @@ class Summed(NamedTuple):
 
 def summed_form(metric: str, average: str | None) -> Summed:
     if metric in ("mcc", "kappa"):
-        return Summed(_agreement_terms, _mcc if metric == "mcc" else _kappa, (-1.0, 1.0))
+        of_sums = _formulas.mcc_of_sums if metric == "mcc" else _formulas.kappa_of_sums
+        return Summed(_formulas.agreement_terms, lambda sums: of_sums(sums.T.copy()), (-1.0, 1.0))
     formula = metrics.RATES["recall" if metric == "balanced_accuracy" else metric]
     rates = partial(metrics.rate, formula, None)
 
@@ -50,25 +52,12 @@ def summed_form(metric: str, average: str | None) -> Summed:
     return Summed(mean_terms, lambda sums: sums[0] / sums[1])
 
 
-def _agreement_terms(outcomes: Array) -> Array:
-    tp, fn, fp, tn = outcomes
-    return np.array(
-        [tp * tn - fn * fp, (tp + fn) * (fp + tn), (tp + fp) * (fn + tn), (tp + fn) * (fn + tn)]
-    )
-
-
-def _mcc(sums):
-    return np.nan_to_num(ratio(sums[0], np.sqrt(sums[1] * sums[2])))
-
-
-def _kappa(sums):
-    return sums[0] / sums[3]
-
-
 class _Sums:
     """The sums behind a metric, ready to have units taken out of them."""
 
-    def __init__(self, form: Summed, tally: Tally, counted: Array | None, unit_weight: Array) -> None:
+    def __init__(
+        self, form: Summed, tally: Tally, counted: Array | None, unit_weight: Array
+    ) -> None:
         n_slots, _, n_classes = tally.totals.shape
         self._form, self._totals = form, _by_place(tally.totals)
         self._counted = None if counted is None else np.tile(counted, n_slots)
@@ -134,6 +123,53 @@ def overall_influence(form: Summed, tally: Tally, counted: Array | None = None) 
         tally.repeats,
         form.limits,
         tally.counts_rows,
+    )
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def class_influence(formula: Rate, tally: Tally) -> Influence:
+    """The influence on the rate of each class, which is a slot of its own. The tally has one."""
+    rates = partial(metrics.rate, formula, None)
+    (totals,), (squares,), (units, codes, outcomes) = tally.totals, tally.squares, tally.touches
+    n_classes, value = totals.shape[1], rates(totals)
+
+    # All the units that do not touch a class become repeats of one, of their typical weight.
+    weights, repeats = tally.weights[units], tally.repeats[units]
+    n_others, others, others_squared = (
+        (tally.repeats * tally.weights**power).sum()
+        - np.bincount(codes, repeats * weights**power, n_classes)
+        for power in (0, 1, 2)
+    )
+    lumps = np.zeros((4, n_classes))
+    lumps[TN] = np.clip(ratio(others_squared, others), 0, totals[TN]) * (n_others > 0)
+    outcomes = np.concatenate([outcomes, lumps], axis=1)
+    codes = np.concatenate([codes, np.arange(n_classes)])
+    repeats = np.concatenate([repeats, np.minimum(ratio(others, lumps[TN]), n_others)])
+
+    is_counted = np.array(formula.terms[4:]) > 0
+    counted, shares = totals[is_counted].sum(axis=0), outcomes[is_counted].sum(axis=0)
+    holders = effective_count(counted, np.bincount(codes, repeats * shares**2, n_classes))
+    rest = np.maximum(1 - shares / counted[codes], 0)
+    pulls = value[codes] - rates(np.maximum(totals.take(codes, axis=1) - outcomes, 0))
+
+    # An imagined row of each outcome weighs as much as a typical row of its true side.
+    sides = [TP, FN], [TP, FN], [FP, TN], [FP, TN]
+    typical = np.array(
+        [ratio(squares[side].sum(axis=0), totals[side].sum(axis=0)) for side in sides]
+    )
+    typical = np.where(typical > 0, typical, typical.max(axis=0))
+    changes = rates(totals + np.eye(4)[:, :, np.newaxis] * typical) - value
+    rows = effective_count(counted, squares[is_counted].sum(axis=0))
+    unseen = (column[:, np.newaxis] for column in (*_fall_and_rise(changes), rows, holders))
+    return Influence(
+        value,
+        pulls * np.sqrt(rest),
+        Unseen(*unseen),
+        holders,
+        np.nan_to_num(np.bincount(codes, repeats * pulls * rest, n_classes)),
+        codes,
+        repeats,
+        counts_rows=tally.counts_rows,
     )
 
 

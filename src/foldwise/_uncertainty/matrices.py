@@ -32,10 +32,11 @@ def matrix_interval(
     check_level(level)
     stack = counts if counts.ndim == 3 else counts[np.newaxis]
     outcomes = _formulas.outcomes_of(stack)
-    if averaged is not None and (average is None or averaged.all()):
+    if averaged is not None and (metric in metrics.OVERALL or averaged.all()):
         averaged = None
 
     if choice.is_by_class:
+        outcomes = outcomes if averaged is None else outcomes * averaged
         outcomes = outcomes if label is None else outcomes[..., [code_of(classes, label)]]
         both = rate_bounds(metrics.RATES[metric], outcomes, level)
         both = both if label is None else both[..., 0]

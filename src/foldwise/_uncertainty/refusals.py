@@ -28,6 +28,13 @@ def small_classes(classes: Array, needed: int, instead: str) -> TooLittleData:
     )
 
 
+def few_negatives(classes: Array, needed: int, instead: str) -> TooLittleData:
+    return TooLittleData(
+        f"under {needed} rows are not of class {_listed(classes)}",
+        f"Collect more of the others, or use {instead}.",
+    )
+
+
 def one_class(instead: str) -> TooLittleData:
     return TooLittleData("only one class has rows", f"Collect rows of another, or use {instead}.")
 
@@ -47,5 +54,7 @@ def check_level(level: Any) -> None:
 
 
 def _listed(names: Array) -> str:
-    shown = ", ".join(repr(n) if isinstance(n, str) else str(n) for n in names[:_MAX_NAMES].tolist())
+    shown = ", ".join(
+        repr(n) if isinstance(n, str) else str(n) for n in names[:_MAX_NAMES].tolist()
+    )
     return shown if len(names) <= _MAX_NAMES else f"{shown} and {len(names) - _MAX_NAMES:,} more"

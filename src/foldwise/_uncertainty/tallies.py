@@ -4,13 +4,16 @@ A unit *touches* a class if one of its rows truly has it or is predicted to. To 
 it adds only true negatives. So the work is linear in the rows, however many classes there are.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._inputs.arrays import Array
-from foldwise._kernels import _formulas
+from foldwise._inputs.labels.encoding import encode
+from foldwise._kernels import _counting, _formulas
+from foldwise._tuning.uncertainty import DENSE_PAIRS_PER_ROW
+from foldwise._uncertainty.units import Units
 
 
 class Touches(NamedTuple):
@@ -51,3 +54,130 @@ def tally_matrices(counts: Array) -> Tally:
     totals = _formulas.outcomes_of(counts).astype(np.float64)
     repeats = counts.ravel()[cells].astype(np.float64)
     return Tally(totals, totals, touches, np.ones(len(cells)), repeats, slots, True)
+
+
+class _Marks(NamedTuple):
+    """The true positives, false negatives and false positives of some rows, one by one."""
+
+    rows: Array
+    codes: Array
+    kinds: Array
+
+
+def tally_labels(truth: Array, models: list[Array], n_classes: int, units: Units) -> list[Tally]:
+    """A tally for each model, from codes."""
+    repeats = None
+    if units.counts_rows and n_classes ** (len(models) + 1) < 2**62:
+        # Rows with the same labels move a metric alike, so one of each kind will do.
+        shape = (n_classes,) * (len(models) + 1)
+        cells = encode(np.ravel_multi_index((truth, *models), shape), "y_true")
+        truth, *models = np.unravel_index(cells.classes, shape)
+        units, repeats = Units(len(truth)), cells.counts.astype(np.float64)
+    if units.codes is not None and units.count * n_classes <= DENSE_PAIRS_PER_ROW * len(truth):
+        tallies = _from_all_pairs(truth, models, n_classes, units)
+    else:
+        marks = [_marks_of_codes(truth, pred) for pred in models]
+        tallies = _from_marks(marks, n_classes, units, repeats)
+    for tally in tallies:
+        _formulas.add_true_negatives(tally.totals)
+        _formulas.add_true_negatives(tally.squares)
+    return tallies
+
+
+def tally_indicators(truth: Any, models: list[Any], units: Units) -> list[Tally]:
+    """A tally for each model, from boolean CSR matrices with a column for each label."""
+    marks = [_marks_of_indicators(truth, pred) for pred in models]
+    tallies = _from_marks(marks, truth.shape[1], units, None)
+    weights = units.weighted(np.ones(units.n_rows))
+    for tally, own in zip(tallies, marks, strict=True):
+        has_negatives = np.bincount(own.codes, minlength=truth.shape[1]) < units.n_rows
+        for outcomes, total in (
+            (tally.totals[0], weights.sum()),
+            (tally.squares[0], (weights**2).sum()),
+        ):
+            outcomes[TN] = np.maximum(total - outcomes[:TN].sum(axis=0), 0) * has_negatives
+    return tallies
+
+
+def _marks_of_codes(truth: Array, pred: Array) -> _Marks:
+    is_wrong = truth != pred
+    (wrong,) = is_wrong.nonzero()
+    return _Marks(
+        np.concatenate([np.arange(len(truth)), wrong]),
+        np.concatenate([truth, pred[wrong]], dtype=np.intp),
+        np.concatenate([np.where(is_wrong, FN, TP), np.full(len(wrong), FP)]),
+    )
+
+
+def _marks_of_indicators(truth: Any, pred: Any) -> _Marks:
+    either = (truth.astype(np.int8) + 2 * pred.astype(np.int8)).tocoo()
+    kinds = np.array([TN, FN, FP, TP])[either.data]
+    return _Marks(either.row.astype(np.intp), either.col.astype(np.intp), kinds)
+
+
+def _from_marks(
+    models: list[_Marks], n_classes: int, units: Units, repeats: Array | None
+) -> list[Tally]:
+    pairs = np.concatenate(
+        [
+            (rows if units.codes is None else units.codes[rows]) * n_classes + codes
+            for rows, codes, _ in models
+        ]
+    )
+    if units.codes is None and len(models) == 1:
+        positions = np.arange(len(pairs))
+    else:
+        pairs, positions = np.unique(pairs, return_inverse=True)
+    tallies, first = [], 0
+    for rows, codes, kinds in models:
+        weights = np.ones(len(rows)) if units.weights is None else units.weights[rows]
+        cells = kinds * len(pairs) + positions[first : first + len(rows)]
+        first += len(rows)
+        outcomes = _sums(cells, weights, (4, len(pairs)))
+        repeated = weights if repeats is None else weights * repeats[rows]
+        totals, squares = (
+            _sums(kinds * n_classes + codes, terms, (1, 4, n_classes))
+            for terms in (repeated, repeated * weights)
+        )
+        tallies.append(_tally(totals, squares, pairs, outcomes, units, repeats))
+    return tallies
+
+
+def _from_all_pairs(truth: Array, models: list[Array], n_classes: int, units: Units) -> list[Tally]:
+    def count(pred: Array, weights: Array | None, groups: Array | None) -> Array:
+        shape = 1 if groups is None else units.count, 4, n_classes
+        counts = np.zeros(shape, np.int64 if weights is None else np.float64)
+        seen = counts if weights is None else np.zeros(shape, bool)
+        if not _counting.add_pairs(counts, seen, truth, pred, 0, weights, groups, 0, True):
+            raise IndexError("A code is out of range.")
+        return np.ascontiguousarray(counts.transpose(1, 0, 2), np.float64)
+
+    by_unit = [count(pred, units.weights, units.codes) for pred in models]
+    pairs = np.flatnonzero(np.any([counts[:TN].any(axis=0) for counts in by_unit], axis=0))
+    tallies = []
+    for pred, counts in zip(models, by_unit, strict=True):
+        totals = counts.sum(axis=1).reshape(1, 4, n_classes)
+        squares = totals if units.weights is None else count(pred, units.weights**2, None)
+        outcomes = counts.reshape(4, -1).take(pairs, axis=1)
+        tallies.append(_tally(totals, squares.reshape(totals.shape), pairs, outcomes, units, None))
+    return tallies
+
+
+def _tally(
+    totals: Array,
+    squares: Array,
+    pairs: Array,
+    outcomes: Array,
+    units: Units,
+    repeats: Array | None,
+) -> Tally:
+    touches = Touches(*np.divmod(pairs, totals.shape[2]), outcomes)
+    outcomes[TN] = np.maximum(units.sizes[touches.units] - outcomes[:TN].sum(axis=0), 0)
+    repeats = np.ones(units.count) if repeats is None else repeats
+    slots = np.zeros(units.count, np.intp)
+    return Tally(totals, squares, touches, units.sizes, repeats, slots, units.counts_rows)
+
+
+def _sums(cells: Array, weights: Array, shape: tuple[int, ...]) -> Array:
+    sums = np.bincount(cells, weights, int(np.prod(shape)))
+    return sums.astype(np.float64, copy=False).reshape(shape)

@@ -1,0 +1,67 @@
+"""Metrics of scores, over rows that may have groups, weights and folds."""
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array
+from foldwise._losses.sums import Losses
+from foldwise._uncertainty import refusals
+from foldwise._uncertainty.areas import Column, area_influences
+from foldwise._uncertainty.findings import Finding
+from foldwise._uncertainty.means import LOSSES, loss_influence
+from foldwise._uncertainty.units import Units
+
+INSTEAD_OF_AN_AREA = "'brier' or 'log_loss', which are means over all rows"
+
+
+def of_areas(
+    metric: str,
+    classes: Array,
+    columns: list[Column],
+    average: str | None,
+    units: Units,
+    folds: list[Array | slice],
+    needed: int,
+) -> Finding:
+    """The mean area of `columns`, which stand for `classes`. Each side needs `needed` rows."""
+    models = area_influences(metric, columns, average == "weighted", units, folds)
+    positives = np.array([np.count_nonzero(column.is_positive) for column in columns])
+    is_small = positives < needed
+    if len(columns) > 1:  # The mean leaves out a class without rows.
+        is_small &= positives > 0
+    refusal = None
+    if is_small.any():
+        refusal = refusals.small_classes(classes[is_small], needed, INSTEAD_OF_AN_AREA)
+    elif (is_large := units.n_rows - positives < needed).any():
+        refusal = refusals.few_negatives(classes[is_large], needed, INSTEAD_OF_AN_AREA)
+    elif np.isnan(models[0].value[0]):
+        refusal = refusals.TooLittleData(
+            "no fold holds both a class and the rest", f"Use larger folds, or {INSTEAD_OF_AN_AREA}."
+        )
+    is_delong = metric == "roc_auc" and units.counts_rows and len(columns) == len(folds) == 1
+    return Finding(models, refusal, is_delong=is_delong)
+
+
+def of_columns(metric: str, columns: list[Column], names: list[str], units: Units) -> Finding:
+    """The mean loss of probabilities that each stand for a class against the rest."""
+    models = []
+    for model, name in enumerate(names):
+        losses = sum(
+            Losses(LOSSES[metric], truth, scores[model], ("y_true", name)).each_row()
+            for truth, scores in columns
+        )
+        models.append(loss_influence(metric, losses / len(columns), units))
+    return Finding(models)
+
+
+def of_tables(metric: str, truth: Array, tables: dict[str, Array], units: Units) -> Finding:
+    """The mean loss of rows of probabilities, whose columns `truth` indexes."""
+    models = []
+    for name, table in tables.items():
+        losses = np.empty(len(table))
+        total = Losses(LOSSES[metric], truth, table, ("y_true", name)).total(out=losses)
+        if not total.rows_sum_to_one:
+            raise ValueError(
+                f"{metric} needs probabilities, but rows of {name} do not add up to 1."
+            )
+        models.append(loss_influence(metric, losses, units, most=2))
+    return Finding(models)
