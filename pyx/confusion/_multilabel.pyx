@@ -1,6 +1,10 @@
-"""Counts outcomes over indicator matrices, whose rows are lists of the labels that are present.
+"""Counts outcomes over multilabel rows, each given as a list of the labels that are present.
 
-Loops over short rows would mostly mispredict their end, so each loop covers a tile of rows.
+That is the layout of a sparse CSR matrix, and dense rows are converted to it, so the work grows
+with the labels that are present and not with the number of columns. The true labels are marked in a
+small grid of rows by labels, and each predicted label then looks up its mark. Most rows hold only a
+few labels, and the processor would mispredict the end of a loop over each of them. So every loop
+runs over all the entries of a tile of rows, whose grid fits in the first-level cache.
 """
 
 cimport numpy as cnp
@@ -13,7 +17,7 @@ from codes cimport MAX_KEY
 cnp.import_array()
 
 cdef enum:
-    TILE_CELLS = 4096
+    TILE_CELLS = 4096  # 16 kB of marks, half of a common first-level cache.
 
 ctypedef fused weight:
     int64_t
@@ -30,7 +34,8 @@ cdef struct Entries:
     const int32_t* labels
     int32_t* rows
 
-# The scratch holds row numbers. They only rise from tile to tile, so it never needs clearing.
+# A tile is the rows from `first` to `stop`. Its scratch arrays hold row numbers, which only rise
+# from one tile to the next. Stale ones are therefore harmless, and nothing has to be cleared.
 cdef struct Tile:
     int32_t first
     int32_t stop
@@ -108,7 +113,10 @@ cdef inline int32_t* mark_of(Tile tile, int32_t row, int32_t label) noexcept nog
 
 
 cdef inline Entries entries_of(Lists lists, Tile tile, int32_t* rows) noexcept nogil:
-    """Only the entries that open a row get its number. A running maximum gives the others'."""
+    """Write each row's number at its first entry only.
+
+    A reader recovers the row of every entry as the running maximum of `rows`, without a branch.
+    """
     cdef int64_t start = lists.edges[tile.first]
     cdef int32_t row
     for row in range(tile.first, tile.stop):
@@ -136,7 +144,8 @@ cdef void add_by_label(
     cdef Py_ssize_t i
     cdef int32_t row, label, is_hit
     cdef int32_t* mark
-    # Whole numbers subtract exactly, so the misses are what the hits leave of the true labels.
+    # Integers subtract exactly. So `missed` counts every true label here, and the hits are taken
+    # off at the end. Floats would lose small weights that way, and add up only the misses.
     for i in range(tile.width if weight is int64_t else 0):
         missed[i] += totals[i]
     while advance(&tile, n_rows):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from copy import copy
+from itertools import starmap, takewhile
+from operator import eq
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -133,20 +135,14 @@ def _labels_of_sum(left: ConfusionBase, right: ConfusionBase, order: Order) -> A
     if same_items(left.labels, right.labels):
         return left.labels
     # Batches that were given the same `labels` differ only in the ignored classes that follow them.
-    n_listed = max(_n_before_ignored(left), _n_before_ignored(right))
-    if not n_listed or not same_items(left.labels[:n_listed], right.labels[:n_listed]):
+    pairs = zip(left.labels.tolist(), right.labels.tolist(), strict=False)
+    n_listed = sum(1 for _ in takewhile(bool, starmap(eq, pairs)))
+    if any(set(range(n_listed, len(p.labels))) - set(p._traits.ignored) for p in (left, right)):
         n_listed = 0
     rest, _ = sort_classes(joined([left.labels[n_listed:], right.labels[n_listed:]], _BOTH), _BOTH)
     if order:
         rest = rest[sorting(rest, order, _BOTH)]
     return joined([left.labels[:n_listed], rest], _BOTH)
-
-
-def _n_before_ignored(value: ConfusionBase) -> int:
-    n_classes = len(value.labels)
-    while n_classes - 1 in value._traits.ignored:
-        n_classes -= 1
-    return n_classes
 
 
 def _check_never_true(ignored: Array, other: ConfusionBase) -> None:

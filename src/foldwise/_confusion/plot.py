@@ -66,7 +66,7 @@ def _name_classes(ax: Axes, labels: Array) -> None:
     # The room for each name, in points. The layout will take about a fifth of the axes for margins.
     box = ax.get_window_extent()
     pitch = 0.8 * min(box.width, box.height) * 72 / ax.figure.dpi / len(texts)
-    style = _PLAIN_TEXT | {"fontsize": min(plt.rcParams["font.size"], 0.9 * pitch)}
+    style: dict[str, Any] = _PLAIN_TEXT | {"fontsize": min(plt.rcParams["font.size"], 0.9 * pitch)}
     ax.set_yticks(ticks, texts, **style)
     if 0.6 * style["fontsize"] * longest > pitch:  # Side by side, they would touch.
         is_tight = pitch < 1.5 * style["fontsize"]

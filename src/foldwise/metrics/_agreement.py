@@ -1,10 +1,13 @@
-"""Scores that set the predictions against chance."""
+"""Metrics that set the predictions against chance."""
+
+from __future__ import annotations
 
 from math import inf, isnan, nan
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._confusion import formulas, metrics
@@ -19,8 +22,10 @@ from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import encode, positions_among
 from foldwise._inputs.labels.limits import TooManyClasses
 from foldwise._kernels import _counting, _formulas
+from foldwise._tuning.confusion import KAPPA_MATRIX_CLASSES
 from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_of
-from foldwise.metrics._matrices import listed_classes, slots_of, table_of, warn_of_single_label
+from foldwise.metrics._label_text import documented
+from foldwise.metrics._matrices import listed_classes, matrix_of, slots_of, warn_of_single_label
 from foldwise.metrics._targets import (
     MULTILABEL,
     class_outcomes,
@@ -29,20 +34,40 @@ from foldwise.metrics._targets import (
     read_columns,
 )
 
-_TABLE_CLASSES = 512
 _NONE_LISTED = "At least one label in `labels` must be present in `y1`."
 _is_ratio_fill = number(lambda value: value == 1 or isnan(value))
 
 
+@documented
 @like_sklearn(sample_weight=dense_or_none)
-def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The correlation of truth and prediction, from -1 to 1. It is 0 if either never varies."""
+def matthews_corrcoef(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """Matthews' correlation coefficient (MCC) of truth and prediction.
+
+    Parameters
+    ----------
+    $single_label_targets
+    $sample_weight
+
+    Returns
+    -------
+    float
+        From -1 to 1. It is 0 for guesses, and also if either side never varies.
+
+    Examples
+    --------
+    >>> from foldwise.metrics import matthews_corrcoef
+    >>> round(matthews_corrcoef([0, 0, 1, 1], [0, 1, 1, 1]), 3)
+    0.577
+    """
     outcomes = class_outcomes(y_true, y_pred, sample_weight).counts
     if outcomes.shape[1] == 1:
         warn_of_single_label()
     return float(_formulas.mcc(outcomes))
 
 
+@documented
 @like_sklearn(
     labels=dense_or_none,
     weights=one_of("linear", "quadratic", None),
@@ -50,18 +75,42 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
     replace_undefined_by=number(lambda value: not abs(value) > 1),
 )
 def cohen_kappa_score(
-    y1: Any,
-    y2: Any,
+    y1: ArrayLike,
+    y2: ArrayLike,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     weights: str | None = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     replace_undefined_by: float = nan,
 ) -> float:
-    """How much more two raters agree than chance would have them: 1 is always, 0 no more.
+    """Cohen's kappa: how much more two raters agree than chance would have them.
 
-    With `weights`, a disagreement costs the distance between the two classes in the order of
-    `labels` ("linear"), or its square ("quadratic"). Rows outside `labels` are dropped.
+    Parameters
+    ----------
+    y1, y2 : array-like of shape (n_rows,)
+        The label that each rater gave to each row.
+    labels : array-like, optional
+        The classes, in order. Rows with any other label are dropped. By default, those that occur,
+        sorted. With `weights`, ordered categoricals give all their categories, in their own order.
+    weights : {"linear", "quadratic"}, optional
+        Let a disagreement cost the distance between the two classes in `labels`, or its square.
+        By default, each costs the same.
+    $sample_weight
+    replace_undefined_by : float, default nan
+        The result if chance alone would make no error, as with a single class.
+
+    Returns
+    -------
+    float
+        1 for full agreement, and 0 for no more than chance.
+
+    Examples
+    --------
+    >>> from foldwise.metrics import cohen_kappa_score
+    >>> cohen_kappa_score([0, 0, 1, 1], [0, 1, 1, 1])
+    0.5
+    >>> round(cohen_kappa_score([1, 2, 3, 3], [1, 3, 3, 3], weights="quadratic"), 3)
+    0.833
     """
     if labels is None and weights is not None:
         labels = _scale_of(y1, y2)
@@ -87,23 +136,41 @@ def cohen_kappa_score(
     return replace_undefined_by
 
 
+@documented
 @like_sklearn(
     labels=dense_or_none,
     sample_weight=dense_or_none,
     replace_undefined_by=lambda value: isinstance(value, dict) or _is_ratio_fill(value),
 )
 def class_likelihood_ratios(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     replace_undefined_by: float | dict[str, float] = nan,
 ) -> tuple[float, float]:
-    """By what factor a positive and a negative prediction change the odds: LR+ and LR-.
+    """By what factor a positive and a negative prediction change the odds of the positive class.
 
-    `labels` is the negative class and then the positive one. A ratio that would divide by zero is
-    `replace_undefined_by`: NaN, 1, or a dict with a value for "LR+" and one for "LR-".
+    Parameters
+    ----------
+    $single_label_targets
+    labels : array-like of shape (2,), optional
+        The negative class and then the positive one. By default, the greater is positive.
+    $sample_weight
+    replace_undefined_by : nan, 1.0 or dict, default nan
+        The value of a ratio that would divide by zero. A dict has one for "LR+" and one for "LR-".
+
+    Returns
+    -------
+    positive, negative : float
+        LR+ is sensitivity / (1 - specificity), and LR- is (1 - sensitivity) / specificity.
+
+    Examples
+    --------
+    >>> from foldwise.metrics import class_likelihood_ratios
+    >>> class_likelihood_ratios([0, 0, 1, 1, 1, 1], [0, 1, 1, 1, 1, 0])
+    (1.5, 0.5)
     """
     counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
     if isinstance(counted, Indicators) or len(counted.classes) > 2:
@@ -115,7 +182,7 @@ def class_likelihood_ratios(
     fills = _ratio_fills(replace_undefined_by)
     outcomes = counted.counts
     if labels is not None:
-        outcomes = _formulas.outcomes_of(table_of(y_true, y_pred, labels, sample_weight))
+        outcomes = _formulas.outcomes_of(matrix_of(y_true, y_pred, labels, sample_weight))
     if outcomes.shape[1] != 2:
         raise ValueError("Likelihood ratios need two classes: name both of them in labels.")
 
@@ -163,29 +230,29 @@ def _scale_of(y1: Any, y2: Any) -> Array | None:
 
 
 def _cells(y1: Any, y2: Any, labels: Any, sample_weight: Any) -> tuple[Array, Array, Array, int]:
-    """The row, column and amount of the table's entries, which may repeat, and its width."""
+    """The row, column and amount of the matrix's cells, which may repeat, and its width."""
     wanted = None if labels is None else listed_classes(labels)
     if sample_weight is None and (found := _counting.count_short_vectors(y1, y2)):
-        return _table_cells(*found, found[1], wanted)
+        return _matrix_cells(*found, found[1], wanted)
     first, second, weights = read_columns(y1, y2, sample_weight)
     try:
-        tables = count_tables(first, second, weights, limit=_TABLE_CLASSES)
-    except TooManyClasses:  # Each row is then an entry of its own, and no table is built.
+        counted = count_tables(first, second, weights, limit=KAPPA_MATRIX_CLASSES)
+    except TooManyClasses:  # Each row is then a cell of its own, and no matrix is built.
         wanted = count_outcomes(first, second, None).classes if wanted is None else wanted
         amounts = np.ones(first.size) if weights is None else weights.astype(np.float64)
         rows, columns = positions_among(wanted, first), positions_among(wanted, second)
         return _listed_cells(rows, columns, amounts, len(wanted))
-    return _table_cells(tables.classes, tables.counts[0], tables.seen[0], wanted)
+    return _matrix_cells(counted.classes, counted.counts[0], counted.seen[0], wanted)
 
 
-def _table_cells(
-    classes: Array, table: Array, seen: Array, wanted: Array | None
+def _matrix_cells(
+    classes: Array, matrix: Array, seen: Array, wanted: Array | None
 ) -> tuple[Array, Array, Array, int]:
     rows, columns = seen.nonzero()
     if wanted is None:
-        return rows, columns, table[rows, columns], len(classes)
+        return rows, columns, matrix[rows, columns], len(classes)
     slots = slots_of(wanted, classes, "labels and y1", _NONE_LISTED)
-    return _listed_cells(slots[rows], slots[columns], table[rows, columns], len(wanted))
+    return _listed_cells(slots[rows], slots[columns], matrix[rows, columns], len(wanted))
 
 
 def _listed_cells(

@@ -1,8 +1,11 @@
 """The two metrics that return counts."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from foldwise._confusion.counting import Outcomes, check_cells, count_tables, rearranged
 from foldwise._confusion.formulas import TP, as_matrices, with_true_negatives
@@ -16,34 +19,55 @@ from foldwise._inputs.labels.encoding import positions_among
 from foldwise._inputs.labels.limits import MAX_CLASSES, TooManyClasses, check_first_rows
 from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL, sum_dtype, total_size
 from foldwise._kernels import _counting
+from foldwise._tuning.confusion import UNLISTED_CLASSES
 from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_of
+from foldwise.metrics._label_text import documented
 from foldwise.metrics._targets import naming_mixed_kinds, outcomes_or_indicators, read_columns
 
-# With more classes than this in the data, those outside `labels` are merged before counting.
-_UNLISTED_CLASSES = 2048
 _NONE_LISTED = "At least one label specified must be in y_true."
 
 
+@documented
 @like_sklearn(
     labels=dense_or_none, sample_weight=dense_or_none, normalize=one_of(*SHARE_AXES, None)
 )
 def confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     normalize: str | None = None,
-) -> Array:
-    """The table whose cell (i, j) counts the rows of class i that were predicted as class j.
+) -> NDArray[Any]:
+    """Count how often each true label was given each predicted label.
 
-    `labels` picks and orders the classes, and rows with any other label are dropped. `normalize`
-    divides by the totals of the rows ("true"), of the columns ("pred") or of the table ("all").
+    Parameters
+    ----------
+    $single_label_targets
+    labels : array-like, optional
+        The classes, in order. Rows with any other label are dropped. By default, those that occur,
+        sorted.
+    $sample_weight
+    normalize : {"true", "pred", "all"}, optional
+        Divide by the total of each true class, of each predicted class, or of all rows.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, n_classes)
+        Cell (i, j) counts the rows of class i that were predicted as class j.
+
+    Examples
+    --------
+    >>> from foldwise.metrics import confusion_matrix
+    >>> confusion_matrix(["cat", "dog", "dog", "dog"], ["cat", "cat", "dog", "dog"])
+    array([[1, 0],
+           [1, 2]])
     """
-    table = table_of(y_true, y_pred, labels, sample_weight)
-    return table if normalize is None else shares(table, normalize, undefined=0.0)
+    matrix = matrix_of(y_true, y_pred, labels, sample_weight)
+    return matrix if normalize is None else shares(matrix, normalize, undefined=0.0)
 
 
+@documented
 @like_sklearn(
     y_true=is_array_like,
     y_pred=is_array_like,
@@ -52,14 +76,34 @@ def confusion_matrix(
     samplewise=boolean,
 )
 def multilabel_confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    sample_weight: Any = None,
-    labels: Any = None,
+    sample_weight: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
     samplewise: bool = False,
-) -> Array:
-    """A table `[[TN, FP], [FN, TP]]` for each class or, with `samplewise`, each multilabel row."""
+) -> NDArray[Any]:
+    """A 2 x 2 confusion matrix for each class or label, against all the others.
+
+    Parameters
+    ----------
+    $targets
+    $sample_weight
+    $labels
+    samplewise : bool, default False
+        Give a matrix for each multilabel row instead, which counts its labels.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, 2, 2) or (n_rows, 2, 2)
+        Each matrix is `[[TN, FP], [FN, TP]]`.
+
+    Examples
+    --------
+    >>> from foldwise.metrics import multilabel_confusion_matrix
+    >>> multilabel_confusion_matrix([[1, 0], [1, 1]], [[1, 0], [0, 1]]).tolist()
+    [[[0, 0], [1, 1]], [[1, 0], [0, 1]]]
+    """
     counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
     outcomes = chosen_outcomes(counted, labels, samplewise)
     if not samplewise:
@@ -67,14 +111,14 @@ def multilabel_confusion_matrix(
     return as_matrices(outcomes)
 
 
-def table_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array:
+def matrix_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array:
     wanted = None if labels is None else listed_classes(labels)
     if sample_weight is None and (found := _counting.count_short_vectors(y_true, y_pred)):
-        classes, table = found
-        seen = table
+        classes, matrix = found
+        seen = matrix
     else:
         with naming_mixed_kinds(y_true, y_pred):
-            classes, table, seen = _count_table(y_true, y_pred, wanted, sample_weight)
+            classes, matrix, seen = _count_matrix(y_true, y_pred, wanted, sample_weight)
     if wanted is not None:
         slots = slots_of(wanted, classes, "labels and y_true", _NONE_LISTED)
         (listed,) = (slots >= 0).nonzero()
@@ -82,10 +126,10 @@ def table_of(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Array
             raise ValueError(f"{_NONE_LISTED} Got {wanted}.")
         positions = np.full(len(wanted), -1)
         positions[slots[listed]] = listed
-        table = rearranged(table[np.newaxis], positions)[0]
-    if len(table) == 1:
+        matrix = rearranged(matrix[np.newaxis], positions)[0]
+    if len(matrix) == 1:
         warn_of_single_label()
-    return table
+    return matrix
 
 
 def listed_classes(labels: Any) -> Array:
@@ -139,7 +183,7 @@ def count_dtype(counted: Outcomes | Indicators, sample_weight: Any) -> type:
     return np.int64 if sample_weight is None and has_hit else np.float64
 
 
-def _count_table(
+def _count_matrix(
     y_true: Any, y_pred: Any, wanted: Array | None, sample_weight: Any
 ) -> tuple[Array, Array, Array]:
     if wanted is None:
@@ -147,18 +191,18 @@ def _count_table(
         check_first_rows(y_pred, "y_pred", MAX_CLASSES)
     truth, pred, weights = read_columns(y_true, y_pred, sample_weight)
     if wanted is None:
-        tables = count_tables(truth, pred, weights)
-        return tables.classes, tables.counts[0], tables.seen[0]
+        counted = count_tables(truth, pred, weights)
+        return counted.classes, counted.counts[0], counted.seen[0]
     check_cells(1, len(wanted))
     try:
-        tables = count_tables(truth, pred, weights, limit=max(_UNLISTED_CLASSES, len(wanted)))
-        return tables.classes, tables.counts[0], tables.seen[0]
+        counted = count_tables(truth, pred, weights, limit=max(UNLISTED_CLASSES, len(wanted)))
+        return counted.classes, counted.counts[0], counted.seen[0]
     except TooManyClasses:
         truth, pred = (Labels(side.name, positions_among(wanted, side)) for side in (truth, pred))
-    tables = count_tables(truth, pred, weights)
-    first = int(tables.classes[0] < 0)
-    seen = tables.seen[0, first:]
-    return wanted[tables.classes[first:]], tables.counts[0, first:, first:].copy(), seen
+    counted = count_tables(truth, pred, weights)
+    first = int(counted.classes[0] < 0)
+    seen = counted.seen[0, first:]
+    return wanted[counted.classes[first:]], counted.counts[0, first:, first:].copy(), seen
 
 
 def _label_columns(labels: Any, width: int) -> Array:

@@ -1,10 +1,13 @@
 """Precision, recall and the other rates that each class has."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from math import inf, nan
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._confusion import formulas
@@ -17,6 +20,7 @@ from foldwise._inputs.labels.classes import position_of
 from foldwise._kernels import _formulas
 from foldwise.metrics import _face
 from foldwise.metrics._face import like_sklearn
+from foldwise.metrics._label_text import documented
 from foldwise.metrics._matrices import chosen_outcomes, count_dtype, outcomes_at
 from foldwise.metrics._targets import MULTILABEL, outcomes_or_indicators
 
@@ -55,7 +59,7 @@ class Selection(NamedTuple):
     average: str | None
     row_weights: Array | None = None
 
-    def score(self, measure: Measure, zero_division: Any) -> Any:
+    def rates(self, measure: Measure, zero_division: Any) -> Any:
         outcomes, average, row_weights = self
         warns = isinstance(zero_division, str)
         how = _KERNEL_AVERAGES[average] if row_weights is None else PER_CLASS
@@ -66,146 +70,254 @@ class Selection(NamedTuple):
         return value if row_weights is None else _mean_of_defined(value, row_weights)
 
 
+@documented
 @like_sklearn(**_CHECKS)
 def precision_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Any = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """TP / (TP + FP). `precision_recall_fscore_support` describes the parameters."""
+    """TP / (TP + FP): the positive predictive value (PPV), or how often an alarm is right.
+
+    Parameters
+    ----------
+    $targets
+    $rate_options
+    $zero_division
+
+    $rate_returns
+
+    Examples
+    --------
+    >>> from foldwise.metrics import precision_score
+    >>> precision_score([0, 0, 1, 1], [1, 1, 1, 1])
+    0.5
+    """
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.score(PRECISION, zero_division)
+    return selection.rates(PRECISION, zero_division)
 
 
+@documented
 @like_sklearn(**_CHECKS)
 def recall_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Any = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """TP / (TP + FN). `precision_recall_fscore_support` describes the parameters."""
+    """TP / (TP + FN): sensitivity, or the share of a class's rows that were found.
+
+    Parameters
+    ----------
+    $targets
+    $rate_options
+    $zero_division
+
+    $rate_returns
+
+    Examples
+    --------
+    >>> from foldwise.metrics import recall_score
+    >>> recall_score([0, 0, 1, 1], [0, 1, 1, 1], average=None)
+    array([0.5, 1. ])
+    """
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.score(RECALL, zero_division)
+    return selection.rates(RECALL, zero_division)
 
 
+@documented
 def specificity_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Any = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """TN / (TN + FP). `precision_recall_fscore_support` describes the parameters."""
+    """TN / (TN + FP): the share of the other classes' rows that raised no alarm.
+
+    Parameters
+    ----------
+    $targets
+    $rate_options
+    $zero_division
+
+    $rate_returns
+
+    Examples
+    --------
+    >>> from foldwise.metrics import specificity_score
+    >>> specificity_score([0, 0, 1, 1], [0, 1, 1, 1])
+    0.5
+    """
     for name, value in {"average": average, "zero_division": zero_division}.items():
         if not _CHECKS[name](value):
             raise ValueError(f"{name}={value!r} is not valid: it takes what recall_score takes.")
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.score(_SPECIFICITY, zero_division)
+    return selection.rates(_SPECIFICITY, zero_division)
 
 
+@documented
 @like_sklearn(**_CHECKS)
 def f1_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Any = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """2 TP / (2 TP + FP + FN). `precision_recall_fscore_support` describes the parameters."""
+    """2 TP / (2 TP + FP + FN): the harmonic mean of precision and recall, or Dice coefficient.
+
+    Parameters
+    ----------
+    $targets
+    $rate_options
+    $zero_division
+
+    $rate_returns
+
+    Examples
+    --------
+    >>> from foldwise.metrics import f1_score
+    >>> f1_score([0, 0, 1, 1], [0, 1, 1, 1])
+    0.8
+    >>> round(f1_score(["a", "b", "c", "c"], ["a", "c", "c", "c"], average="macro"), 3)
+    0.6
+    """
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.score(F1, zero_division)
+    return selection.rates(F1, zero_division)
 
 
+@documented
 @like_sklearn(**_CHECKS, beta=_is_beta)
 def fbeta_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
     beta: float,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Any = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """F-beta. `precision_recall_fscore_support` describes the parameters."""
+    """F-beta: a harmonic mean of precision and recall that favours one of them.
+
+    Parameters
+    ----------
+    $targets
+    beta : float
+        How many times more recall matters than precision. 0 gives precision, and infinity recall.
+    $rate_options
+    $zero_division
+
+    $rate_returns
+
+    Examples
+    --------
+    >>> from foldwise.metrics import fbeta_score
+    >>> round(fbeta_score([0, 0, 1, 1], [0, 1, 1, 1], beta=2), 3)
+    0.909
+    """
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.score(_f_beta(beta), zero_division)
+    return selection.rates(_f_beta(beta), zero_division)
 
 
+@documented
 @like_sklearn(**_CHECKS | {"zero_division": _face.zero_division(nan=False)})
 def jaccard_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Any = 1,
     average: str | None = "binary",
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
 ) -> Any:
-    """TP / (TP + FP + FN). `precision_recall_fscore_support` describes the parameters."""
+    """TP / (TP + FP + FN): intersection over union (IoU).
+
+    Parameters
+    ----------
+    $targets
+    $rate_options
+    zero_division : {"warn", 0, 1}, default "warn"
+        The value for a class that is neither true nor predicted. "warn" gives 0 and a warning.
+
+    $rate_returns
+
+    Examples
+    --------
+    >>> from foldwise.metrics import jaccard_score
+    >>> jaccard_score([0, 0, 1, 1], [0, 1, 1, 1], pos_label=0)
+    0.5
+    """
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.score(_JACCARD, zero_division)
+    return selection.rates(_JACCARD, zero_division)
 
 
+@documented
 @like_sklearn(
     **_CHECKS, beta=_is_beta, warn_for=lambda names: isinstance(names, list | tuple | set)
 )
 def precision_recall_fscore_support(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
     beta: float = 1.0,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
     pos_label: Any = 1,
     average: str | None = None,
     warn_for: Collection[str] = ("precision", "recall", "f-score"),
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     zero_division: str | float = "warn",
-) -> tuple[Any, Any, Any, Array | None]:
-    """Precision, recall, F-beta and, unless they are averaged, each class's number of true rows.
+) -> tuple[Any, Any, Any, NDArray[Any] | None]:
+    """Precision, recall, F-beta and the number of true rows, from one pass over the labels.
 
     Parameters
     ----------
-    y_true, y_pred
-        One label for each row, or dense or sparse multilabel indicator matrices.
-    beta
-        How many times more recall matters than precision.
-    labels
-        The classes to score, in order. Rows of other classes still count as errors.
-    pos_label
-        The class that `average="binary"` scores.
-    average
-        None for an array by class; "binary"; "macro" for the mean over classes; "weighted" for
-        the mean by true rows; "micro" to pool the counts; "samples" for the mean over rows.
-    warn_for
-        The rates that warn when they are undefined.
-    sample_weight
-        What each row counts for.
-    zero_division
-        The value of an undefined rate: 0, 1, NaN, which averages leave out, or "warn" for 0.
+    $targets
+    beta : float, default 1
+        How many times more recall matters than precision. 0 gives precision, and infinity recall.
+    $labels
+    $average
+    warn_for : list, tuple or set of str
+        Which of "precision", "recall" and "f-score" warn when they are undefined. By default, all.
+    $sample_weight
+    $zero_division
+
+    Returns
+    -------
+    precision, recall, f_beta : float or ndarray
+        One number each or, if `average` is None, one for each class.
+    support : ndarray or None
+        The true rows of each class, or None if the rates are averaged.
+
+    Examples
+    --------
+    >>> from foldwise.metrics import precision_recall_fscore_support
+    >>> precision, recall, f1, support = precision_recall_fscore_support([0, 1, 1], [0, 0, 1])
+    >>> precision, support
+    (array([0.5, 1. ]), array([1, 2]))
     """
     counted = outcomes_or_indicators(y_true, y_pred, sample_weight)
     selection = select(counted, labels, pos_label, average)
     precision, recall, f_score = (
-        selection.score(m if m.name in warn_for else m._replace(name=None), zero_division)
+        selection.rates(m if m.name in warn_for else m._replace(name=None), zero_division)
         for m in (PRECISION, RECALL, _f_beta(beta))
     )
     support = None if average else support_of(selection, counted, sample_weight)

@@ -1,9 +1,12 @@
 """The main rates of every class, as text or as a dict."""
 
+from __future__ import annotations
+
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from foldwise._confusion.counting import Outcomes, count_outcomes
 from foldwise._confusion.formulas import FN, TP
@@ -14,6 +17,7 @@ from foldwise._inputs.labels.classes import as_classes, positions_in
 from foldwise._inputs.labels.column import Labels
 from foldwise.metrics import _face
 from foldwise.metrics._face import dense_or_none, like_sklearn
+from foldwise.metrics._label_text import documented
 from foldwise.metrics._rates import F1, PRECISION, RECALL, Selection, select, support_of
 from foldwise.metrics._targets import naming_mixed_kinds, read_targets
 
@@ -22,6 +26,7 @@ _HEADINGS = ("precision", "recall", "f1-score", "support")
 Row = tuple[Any, ...]  # A name, then a value under each heading.
 
 
+@documented
 @like_sklearn(
     y_true=is_array_like,
     y_pred=is_array_like,
@@ -33,20 +38,42 @@ Row = tuple[Any, ...]  # A name, then a value under each heading.
     zero_division=_face.zero_division(nan=True),
 )
 def classification_report(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    target_names: Any = None,
-    sample_weight: Any = None,
+    labels: ArrayLike | None = None,
+    target_names: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     digits: int = 2,
     output_dict: bool = False,
     zero_division: str | float = "warn",
 ) -> Any:
     """Precision, recall, F1 and support of each class, and their averages.
 
-    The result is text with `digits` decimals or, with `output_dict`, a dict by class name.
-    `target_names` replaces the names of `labels`.
+    Parameters
+    ----------
+    $targets
+    $labels
+    target_names : array-like of str, optional
+        What to call each of `labels`.
+    $sample_weight
+    digits : int, default 2
+        The decimals of the text. A dict is not rounded.
+    output_dict : bool, default False
+        Return a dict in place of text.
+    $zero_division
+
+    Returns
+    -------
+    str or dict
+        A line, or a dict of the four values, for each class and each average.
+
+    Examples
+    --------
+    >>> from foldwise.metrics import classification_report
+    >>> report = classification_report(["a", "b", "b"], ["a", "a", "b"], output_dict=True)
+    >>> report["b"]["recall"], report["b"]["support"]
+    (0.5, 2.0)
     """
     with naming_mixed_kinds(y_true, y_pred):
         targets = read_targets(y_true, y_pred, sample_weight)
@@ -59,12 +86,12 @@ def classification_report(
     classes = present if labels is None else as_classes(labels, "labels")
     names = _class_names(classes, target_names, labels is not None)
 
-    def rates(selection: Selection) -> list[Any]:
-        return [selection.score(measure, zero_division) for measure in (PRECISION, RECALL, F1)]
+    def main_rates(selection: Selection) -> list[Any]:
+        return [selection.rates(measure, zero_division) for measure in (PRECISION, RECALL, F1)]
 
     by_class = select(counted, labels, None, None)
     support = support_of(by_class, counted, sample_weight)
-    columns = (column.tolist() for column in (*rates(by_class), support))
+    columns = (column.tolist() for column in (*main_rates(by_class), support))
     class_rows: list[Row] = list(zip(names, *columns, strict=False))
     selections = {
         f"{average} avg": by_class._replace(average=average)
@@ -75,7 +102,7 @@ def classification_report(
     elif labels is None or positions_in(classes, present, "labels and y_true").min() >= 0:
         selections = {"accuracy": selections.pop("micro avg"), **selections}
     total = support.sum().item()
-    summary_rows = [(name, *rates(selection), total) for name, selection in selections.items()]
+    summary_rows = [(name, *main_rates(selection), total) for name, selection in selections.items()]
     if output_dict:
         return _as_dict(class_rows, summary_rows)
     return _as_text(class_rows, summary_rows, max(map(len, names), default=0), digits)
@@ -123,11 +150,9 @@ def _as_text(class_rows: list[Row], summary_rows: list[Row], longest_name: int, 
     def line(name: str, *cells: Any) -> str:
         return f"{name:>{width}} " + "".join([f" {cell:>9}" for cell in cells]) + "\n"
 
-    def scores_line(row: Row, n_blank: int = 0) -> str:
+    def rates_line(row: Row, n_blank: int = 0) -> str:
         texts = [f"{value:.{digits}f}" for value in row[1 + n_blank : 4]]
         return line(row[0], *[""] * n_blank, *texts, row[4])
 
-    summary = (scores_line(row, 2 * (row[0] == "accuracy")) for row in summary_rows)
-    return "\n".join(
-        [line("", *_HEADINGS), "".join(map(scores_line, class_rows)), "".join(summary)]
-    )
+    summary = (rates_line(row, 2 * (row[0] == "accuracy")) for row in summary_rows)
+    return "\n".join([line("", *_HEADINGS), "".join(map(rates_line, class_rows)), "".join(summary)])
