@@ -1,23 +1,37 @@
-"""Counts pairs of true and predicted labels."""
+"""Counts pairs of true and predicted labels.
+
+Each block of rows is first turned into checked codes and cell numbers, in loops that vectorise.
+What remains is one increment for each row, which is slow if it must wait for the previous row's
+increment of the same cell, or if it misses the cache. So:
+
+- Two classes need no increments, since three sums fix all four cells.
+- Rows that come in runs, as the pixels of a mask do, are added a run at a time.
+- A small matrix has several copies, called lanes, and neighbouring rows use different ones.
+- A large matrix is counted in 32 bits, with its busy diagonal packed into one extra row.
+"""
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from arrays cimport BOOL, FLOAT16, FLOAT64, INT64, OTHER, kind_of, prefetch, readable, writable
+from arrays cimport (
+    BOOL, FLOAT16, FLOAT64, INT64, OTHER, UINT8, kind_of, prefetch, readable, writable
+)
 from codes cimport BLOCK, MAX_KEY, Column, block_size, column_of, read_codes
 from pruning cimport mark_used, marked, pick_cells
 
 cnp.import_array()
 
 cdef enum:
-    LANES = 4  # Separate tables, so that a run of equal pairs does not wait on one counter.
-    FEW_CELLS = 1600
-    MANY_CELLS = 40000
-    AT_ONCE_CLASSES = 64
-    AT_ONCE_ROWS = 65536
-    STEP_BYTES = 2048
+    LANES = 4  # Enough to cover the latency of an increment in memory.
+    FEW_CELLS = 1600  # The lanes of so many cells fit in the first-level cache.
+    MANY_CELLS = 40000  # From here on, 64-bit counts fall far outside that cache.
+    PROBED_ROWS = 64  # A block is taken to come in runs if its first rows
+    PROBED_CHANGES = 6  # change cell no more often than this. A run costs about ten rows.
+    SHORT_CLASSES = 64  # A matrix of so many classes fits on the stack.
+    SHORT_ROWS = 65536  # Counting so many rows is too brief to release the interpreter lock for.
+    STEP_BYTES = 2048  # Short turns between the two columns keep both arriving from memory.
     BYTES_AHEAD = 4096
 
 ctypedef fused code:
@@ -35,7 +49,7 @@ ctypedef fused weight:
 cdef struct Pairs:
     Column truth
     Column pred
-    Column groups  # Without keys if there are no groups.
+    Column groups  # Without entries if there are no groups.
     const void* weights
     bint whole_weights
     bint per_class
@@ -44,12 +58,12 @@ cdef struct Totals:
     void* counts
     uint8_t* seen
     Py_ssize_t n_cells
-    uint32_t* lanes  # Scratch for a small table, or NULL.
-    uint32_t* packed  # Scratch for a large table, with its busy diagonal as a last row, or NULL.
+    uint32_t* lanes  # Scratch for a small matrix, or NULL.
+    uint32_t* packed  # Scratch for a large matrix, with its busy diagonal as a last row, or NULL.
 
 
-cdef inline bint is_plain_table(const Pairs* pairs) noexcept nogil:
-    return not (pairs.weights or pairs.groups.keys or pairs.per_class)
+cdef inline bint is_plain_matrix(const Pairs* pairs) noexcept nogil:
+    return not (pairs.weights or pairs.groups.entries or pairs.per_class)
 
 
 cdef inline bint add_two_classes(
@@ -73,6 +87,48 @@ cdef inline bint add_two_classes(
     return True
 
 
+cdef inline bint comes_in_runs(const code* left, const code* right, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef code n_changes = 0
+    if n <= PROBED_ROWS:
+        return False
+    for i in range(PROBED_ROWS):
+        n_changes += (left[i] != left[i + 1]) | (right[i] != right[i + 1])
+    return n_changes <= PROBED_CHANGES
+
+
+cdef inline void add_runs(
+    const code* rows, const code* columns, Py_ssize_t n, uint32_t width, int64_t* counts
+) noexcept nogil:
+    """Add the length of each run of equal pairs to the cell `row * width + column`.
+
+    Branching at the end of each run would mispredict. So each list below is built by writing every
+    candidate to its next free place, and moving on from that place only if the candidate belongs.
+    """
+    cdef uint8_t is_last[BLOCK + 8]
+    cdef uint16_t octets[BLOCK]  # The groups of eight rows in which some run ends.
+    cdef uint16_t lasts[BLOCK + 8]
+    cdef uint64_t word
+    cdef Py_ssize_t i, j, row, n_octets = 0, n_runs = 0, previous = -1
+    for i in range(n - 1):
+        is_last[i] = (rows[i] != rows[i + 1]) | (columns[i] != columns[i + 1])
+    is_last[n - 1] = 1
+    memset(is_last + n, 0, 8)
+    for i in range((n + 7) // 8):
+        memcpy(&word, is_last + 8 * i, 8)
+        octets[n_octets] = <uint16_t>(8 * i)
+        n_octets += word != 0
+    for i in range(n_octets):
+        row = octets[i]
+        for j in range(8):
+            lasts[n_runs] = <uint16_t>(row + j)
+            n_runs += is_last[row + j]
+    for i in range(n_runs):
+        row = lasts[i]
+        counts[rows[row] * width + columns[row]] += row - previous
+        previous = row
+
+
 cdef inline void add_weights(
     const uint32_t* cells, const weight* weights, Py_ssize_t n, weight* counts, uint8_t* seen
 ) noexcept nogil:
@@ -93,7 +149,7 @@ cdef inline void add_cells(
     cdef Py_ssize_t i
     cdef int64_t* counts = <int64_t*>totals.counts
     cdef uint32_t group_cells
-    if pairs.groups.keys:
+    if pairs.groups.entries:
         group_cells = <uint32_t>totals.n_cells // pairs.groups.width
         for i in range(n):
             cells[i] += groups[i] * group_cells
@@ -101,6 +157,8 @@ cdef inline void add_cells(
         add_weights(cells, <const int64_t*>pairs.weights + start, n, counts, totals.seen)
     elif pairs.weights:
         add_weights(cells, <const double*>pairs.weights + start, n, <double*>counts, totals.seen)
+    elif comes_in_runs(<const uint32_t*>cells, <const uint32_t*>cells, n):
+        add_runs(<const uint32_t*>cells, <const uint32_t*>cells, n, 0, counts)
     elif totals.lanes:
         for i in range(n):
             cells[i] = in_lane(cells[i], i)
@@ -119,8 +177,8 @@ cdef inline void add_to_scratch(
 ) noexcept nogil:
     """Prefetching keeps memory busy while the rows are counted. Past the end it is harmless."""
     cdef size_t truth_step = 8 * pairs.truth.itemsize, pred_step = 8 * pairs.pred.itemsize
-    cdef size_t truth = <size_t>pairs.truth.keys + start * pairs.truth.itemsize + BYTES_AHEAD
-    cdef size_t pred = <size_t>pairs.pred.keys + start * pairs.pred.itemsize + BYTES_AHEAD
+    cdef size_t truth = <size_t>pairs.truth.entries + start * pairs.truth.itemsize + BYTES_AHEAD
+    cdef size_t pred = <size_t>pairs.pred.entries + start * pairs.pred.itemsize + BYTES_AHEAD
     cdef Py_ssize_t i, line
     for line in range(n // 8):
         prefetch(<const void*>(truth + line * truth_step))
@@ -131,63 +189,97 @@ cdef inline void add_to_scratch(
         scratch[places[i]] += 1
 
 
-cdef inline bint add_to_small_table(
+cdef inline void add_to_matrix(
     const Pairs* pairs, Py_ssize_t start, Py_ssize_t n, const code* truth, const code* pred,
     Totals totals,
 ) noexcept nogil:
-    """False, with nothing added, if a code is out of range."""
+    """Add a block of valid codes to a single matrix without weights."""
     cdef uint16_t places[BLOCK]
-    cdef uint16_t width = <uint16_t>pairs.truth.width
-    cdef code top = 0
+    cdef uint32_t cells[BLOCK]
+    cdef uint32_t width = pairs.truth.width
+    cdef int64_t* counts = <int64_t*>totals.counts
     cdef Py_ssize_t i
     if width == 2:
-        return add_two_classes(truth, pred, n, <int64_t*>totals.counts)
+        add_two_classes(truth, pred, n, counts)
+    elif comes_in_runs(truth, pred, n):
+        fetch(&pairs.truth, start, n)
+        fetch(&pairs.pred, start, n)
+        add_runs(truth, pred, n, width, counts)
+    elif totals.lanes:
+        for i in range(n):
+            places[i] = <uint16_t>in_lane(truth[i] * <uint16_t>width + pred[i], i)
+        add_to_scratch(pairs, start, n, <uint16_t*>places, totals.lanes)
+    elif totals.packed:
+        for i in range(n):
+            cells[i] = pred[i] + (width if truth[i] == pred[i] else truth[i]) * width
+        add_to_scratch(pairs, start, n, <uint32_t*>cells, totals.packed)
+    else:
+        for i in range(n):
+            counts[truth[i] * width + pred[i]] += 1
+
+
+cdef inline void fetch(const Column* column, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
+    cdef size_t address = <size_t>column.entries + start * column.itemsize + BYTES_AHEAD
+    cdef Py_ssize_t line
+    for line in range(n * column.itemsize // 64):
+        prefetch(<const void*>(address + 64 * line))
+
+
+cdef inline bint holds_codes(const Column* column) noexcept nogil:
+    """Whether each byte below the width is its own code. A negative int8 must not pass as one."""
+    return column.itemsize == 1 and column.base == 0 and (
+        column.kind == UINT8 or column.width <= (2 if column.kind == BOOL else 128)
+    )
+
+
+cdef inline bint copy_bytes(
+    const Column* column, Py_ssize_t start, Py_ssize_t n, uint8_t* codes
+) noexcept nogil:
+    """False if one is no code. Checking a copy is safe even if another thread writes the labels."""
+    cdef const uint8_t* entries = <const uint8_t*>column.entries + start
+    cdef uint8_t entry, top = 0
+    cdef Py_ssize_t i
     for i in range(n):
-        top = max(top, max(truth[i], pred[i]))
-        places[i] = <uint16_t>in_lane(truth[i] * width + pred[i], i)
-    if top >= width:
-        return False
-    add_to_scratch(pairs, start, n, <uint16_t*>places, totals.lanes)
-    return True
+        entry = entries[i]
+        codes[i], top = entry, max(top, entry)
+    return top < column.width
 
 
 cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
+    cdef uint8_t true_bytes[BLOCK]
+    cdef uint8_t pred_bytes[BLOCK]
     cdef uint32_t truth[BLOCK]
     cdef uint32_t pred[BLOCK]
     cdef uint32_t groups[BLOCK]
     cdef uint32_t cells[BLOCK]
     cdef uint32_t width = pairs.truth.width
     cdef Py_ssize_t start, n, i, index
-    # Short turns between the two columns keep both of them streaming from memory.
     cdef Py_ssize_t step = min(BLOCK, STEP_BYTES // max(pairs.truth.itemsize, pairs.pred.itemsize))
-    cdef bint is_small_table = is_plain_table(pairs) and (width == 2 or totals.lanes != NULL)
-    cdef bint keys_are_codes = (
-        pairs.truth.itemsize == 1 and pairs.pred.itemsize == 1
-        and pairs.truth.base == 0 and pairs.pred.base == 0
-        and (width == 2 or BOOL not in (pairs.truth.kind, pairs.pred.kind))
-    )
+    cdef bint is_plain = is_plain_matrix(pairs)
+    cdef bint in_bytes = is_plain and holds_codes(&pairs.truth) and holds_codes(&pairs.pred)
     for index in range((pairs.truth.size + step - 1) // step):
         start = index * step
         n = min(step, pairs.truth.size - start)
-        if is_small_table and keys_are_codes and add_to_small_table(
-            pairs, start, n,
-            <const uint8_t*>pairs.truth.keys + start, <const uint8_t*>pairs.pred.keys + start,
-            totals,
+        if in_bytes and width == 2:  # This indexes nothing, so it needs no copy.
+            if add_two_classes(
+                <const uint8_t*>pairs.truth.entries + start, <const uint8_t*>pairs.pred.entries + start,
+                n, <int64_t*>totals.counts,
+            ):
+                continue
+        elif in_bytes and (
+            copy_bytes(&pairs.truth, start, n, true_bytes)
+            and copy_bytes(&pairs.pred, start, n, pred_bytes)
         ):
+            add_to_matrix(pairs, start, n, <uint8_t*>true_bytes, <uint8_t*>pred_bytes, totals)
             continue
         if not read_codes(&pairs.truth, start, n, truth):
             return False
         if not read_codes(&pairs.pred, start, n, pred):
             return False
-        if is_small_table:
-            add_to_small_table(pairs, start, n, <uint32_t*>truth, <uint32_t*>pred, totals)
+        if is_plain:
+            add_to_matrix(pairs, start, n, <uint32_t*>truth, <uint32_t*>pred, totals)
             continue
-        if totals.packed:
-            for i in range(n):
-                cells[i] = pred[i] + (width if truth[i] == pred[i] else truth[i]) * width
-            add_to_scratch(pairs, start, n, <uint32_t*>cells, totals.packed)
-            continue
-        if pairs.groups.keys and not read_codes(&pairs.groups, start, n, groups):
+        if pairs.groups.entries and not read_codes(&pairs.groups, start, n, groups):
             return False
         if pairs.per_class:
             for i in range(n):
@@ -210,7 +302,7 @@ cdef bint add_all(const Pairs* pairs, Totals totals) noexcept nogil:
     if not pairs.weights and totals.n_cells <= min(<Py_ssize_t>FEW_CELLS, pairs.truth.size // 64):
         totals.lanes = lanes
         memset(lanes, 0, totals.n_cells * LANES * sizeof(uint32_t))
-    elif is_plain_table(pairs) and MANY_CELLS <= totals.n_cells <= pairs.truth.size:
+    elif is_plain_matrix(pairs) and MANY_CELLS <= totals.n_cells <= pairs.truth.size:
         totals.packed = <uint32_t*>calloc(totals.n_cells + pairs.truth.width, sizeof(uint32_t))
     valid = add_rows(pairs, totals)
     for i in range(totals.n_cells * LANES if totals.lanes else 0):
@@ -236,7 +328,7 @@ def add_pairs(
     bint per_class,
     int64_t pred_base=0,
 ):
-    """Add each row to `counts`. False, with part of them added, if a key is out of range.
+    """Add each row to `counts`. False, with part of them added, if an entry is out of range.
 
     `counts` has the shape (groups, classes, classes). With `per_class` it has the shape
     (groups, 4, classes): true positives, false negatives, false positives and a row of no meaning.
@@ -248,12 +340,12 @@ def add_pairs(
     cdef bint valid
     totals.n_cells = cnp.PyArray_SIZE(counts)
     if counts.ndim != 3 or counts.shape[1] != (4 if per_class else counts.shape[2]):
-        raise ValueError("the kernel needs a stack of tables")
+        raise ValueError("the kernel needs a stack of matrices")
     if not 0 < totals.n_cells <= MAX_KEY or n > MAX_KEY:
         raise ValueError(f"the kernel takes at most {MAX_KEY} cells and rows")
     pairs.truth = column_of(truth, n, base, counts.shape[2])
     pairs.pred = column_of(pred, n, pred_base, counts.shape[2])
-    pairs.groups.keys = NULL
+    pairs.groups.entries = NULL
     if groups is not None or counts.shape[0] != 1:
         pairs.groups = column_of(groups, n, group_base, counts.shape[0])
     pairs.per_class = per_class
@@ -270,19 +362,19 @@ def add_pairs(
 
 
 def matches(cnp.ndarray truth not None, cnp.ndarray pred not None):
-    """How many rows have equal keys, or None unless all are whole numbers near zero."""
+    """How many rows have equal entries, or None unless all are whole numbers near zero."""
     cdef Py_ssize_t i, n, start = 0, n_equal = 0, size = cnp.PyArray_SIZE(truth)
-    cdef Column true_keys = column_of(truth, size, -<int64_t>MAX_KEY // 2, MAX_KEY)
-    cdef Column pred_keys = column_of(pred, size, true_keys.base, MAX_KEY)
+    cdef Column true_column = column_of(truth, size, -<int64_t>MAX_KEY // 2, MAX_KEY)
+    cdef Column pred_column = column_of(pred, size, true_column.base, MAX_KEY)
     cdef uint32_t left[BLOCK]
     cdef uint32_t right[BLOCK]
     cdef uint32_t in_block
     with nogil:
         while start < size:
-            n, in_block = block_size(&true_keys, start), 0
-            if not read_codes(&true_keys, start, n, left):
+            n, in_block = block_size(&true_column, start), 0
+            if not read_codes(&true_column, start, n, left):
                 break
-            if not read_codes(&pred_keys, start, n, right):
+            if not read_codes(&pred_column, start, n, right):
                 break
             for i in range(n):
                 in_block += left[i] == right[i]
@@ -296,7 +388,7 @@ cdef inline bint is_short_vector(object labels) noexcept:
     cdef cnp.ndarray array = <cnp.ndarray>labels
     return (
         array.ndim == 1
-        and 0 < array.shape[0] <= AT_ONCE_ROWS
+        and 0 < array.shape[0] <= SHORT_ROWS
         and cnp.PyArray_IS_C_CONTIGUOUS(array)
         and kind_of(array) != OTHER
         and kind_of(array) != FLOAT16
@@ -313,14 +405,14 @@ def count_short_vectors(truth, pred):
     cdef Py_ssize_t n = (<cnp.ndarray>truth).shape[0]
     if (<cnp.ndarray>pred).shape[0] != n:
         return None
-    cdef int64_t counts[AT_ONCE_CLASSES * AT_ONCE_CLASSES]
+    cdef int64_t counts[SHORT_CLASSES * SHORT_CLASSES]
     cdef Pairs pairs
     cdef Totals totals
     cdef int width = 2
     pairs.truth, pairs.pred = column_of(truth, n, 0, width), column_of(pred, n, 0, width)
-    pairs.groups.keys, pairs.weights, pairs.per_class = NULL, NULL, False
+    pairs.groups.entries, pairs.weights, pairs.per_class = NULL, NULL, False
     totals.counts, totals.seen = counts, NULL
-    for width in (2, 16, AT_ONCE_CLASSES):
+    for width in (2, 16, SHORT_CLASSES):
         pairs.truth.width = pairs.pred.width = width
         totals.n_cells = width * width
         memset(counts, 0, totals.n_cells * sizeof(int64_t))
@@ -329,7 +421,7 @@ def count_short_vectors(truth, pred):
     else:
         return None
 
-    cdef uint8_t is_used[AT_ONCE_CLASSES]
+    cdef uint8_t is_used[SHORT_CLASSES]
     memset(is_used, 0, sizeof(is_used))
     mark_used(<int64_t*>counts, width, is_used)
     cdef cnp.ndarray classes = marked(is_used, width)

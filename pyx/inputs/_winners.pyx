@@ -27,7 +27,8 @@ cdef enum:
     MAX_CLASSES = 32768  # Positions are kept in the ranks' type, which may have only 16 bits.
     PLANE_ROWS = 2048  # A block's best ranks and positions stay in the first-level cache.
     SHORT_ROW_BYTES = 8192  # So does a block of short rows, which is read once for each class.
-    LONG_ROW = 32  # From this many adjacent scores on, a row fills enough vectors by itself.
+    LONG_ROW = 96  # From this many adjacent scores on, a row fills enough vectors by itself.
+    STRIP_BYTES = 1024  # Prefetching this much at a time keeps both memory and the search busy.
     BYTES_AHEAD = 4096
     LINE = 64
 
@@ -73,11 +74,11 @@ cdef inline rank rank_of(score value, rank zero) noexcept nogil:
         return <rank>value
 
 
-cdef inline void fetch(const void* start, Py_ssize_t ahead, Py_ssize_t n_bytes) noexcept nogil:
-    """Ask for memory early, so that it arrives during the search. Any address is harmless."""
-    cdef Py_ssize_t line
-    for line in range((n_bytes + LINE - 1) // LINE):
-        prefetch(<const void*>(<size_t>start + <size_t>(ahead + line * LINE)))
+cdef inline void fetch(const score* start, Py_ssize_t ahead, Py_ssize_t n) noexcept nogil:
+    """Ask early for `n` scores that lie `ahead` items on. An address past the end is harmless."""
+    cdef size_t line, address = <size_t>start + <size_t>ahead * sizeof(score)
+    for line in range((<size_t>n * sizeof(score) + LINE - 1) // LINE):
+        prefetch(<const void*>(address + line * LINE))
 
 
 cdef inline bint side_by_side(
@@ -87,19 +88,25 @@ cdef inline bint side_by_side(
     cdef rank place[PLANE_ROWS]
     cdef rank value, position, largest = 0, n_best
     cdef const score* column
-    cdef Py_ssize_t i, j, n = rows.n, share = n * sizeof(score), n_equal = 0
+    cdef Py_ssize_t i, j, start, stop, ahead, n = rows.n, n_equal = 0
     for i in range(n):
         best[i], place[i] = rank_of(data[i * row_step], zero), 0
     for j in range(rows.n_classes):
         column, position = data + j * rows.class_step, <rank>j
-        if rows.class_step == 1:
-            fetch(data, (rows.n_classes + j) * share, share)
-        for i in range(n):
-            largest = max(largest, magnitude_of(column[i * row_step], zero))
-            value = rank_of(column[i * row_step], zero)
-            # Positions only grow, so a maximum selects the new one, without a masked store.
-            place[i] = max(place[i], <rank>(position if value > best[i] else zero))
-            best[i] = max(best[i], value)
+        if row_step != 1:  # Each class fetches its share of the next block of short rows.
+            ahead = (rows.n_classes + j) * n
+        else:  # Each plane fetches the next, and the last one the next block's first.
+            ahead = (j + 1) * rows.class_step if j + 1 < rows.n_classes else n
+        stop = 0
+        while stop < n:
+            start, stop = stop, min(stop + STRIP_BYTES // <Py_ssize_t>sizeof(rank), n)
+            fetch(data, ahead + start, stop - start)
+            for i in range(start, stop):
+                largest = max(largest, magnitude_of(column[i * row_step], zero))
+                value = rank_of(column[i * row_step], zero)
+                # Positions only grow, so a maximum selects the new one without a masked store.
+                place[i] = max(place[i], <rank>(position if value > best[i] else zero))
+                best[i] = max(best[i], value)
     for i in range(n):
         winners[i] = <int32_t>place[i]
     for j in range(rows.n_classes if rows.refuse_ties else 0):
@@ -113,25 +120,33 @@ cdef inline bint side_by_side(
 cdef inline bint one_by_one(
     const score* data, Rows rows, rank zero, int32_t* winners
 ) noexcept nogil:
-    cdef rank best, largest = 0, first, last, position, is_best
+    """Finds the strip that holds a row's highest score, and then its place in that strip."""
+    cdef rank best, top, largest = 0, first, last, position, is_best
     cdef const score* row
-    cdef Py_ssize_t i, j, n = rows.n_classes
-    cdef bint has_tie = False
+    cdef Py_ssize_t i, j, start, stop, best_start, n = rows.n_classes
+    cdef Py_ssize_t strip = STRIP_BYTES // sizeof(rank)
+    cdef bint is_tied, has_tie = False
     for i in range(rows.n):
         row = data + i * rows.row_step
-        fetch(row, BYTES_AHEAD, n * sizeof(score))
-        best = rank_of(row[0], zero)
-        for j in range(n):
-            largest = max(largest, magnitude_of(row[j], zero))
-            best = max(best, rank_of(row[j], zero))
-        first, last, position = <rank>(n - 1), 0, 0
-        for j in range(n):
+        best, best_start, stop, is_tied = rank_of(row[0], zero), 0, 0, False
+        while stop < n:
+            start, stop = stop, min(stop + strip, n)
+            fetch(row, start + BYTES_AHEAD // sizeof(score), stop - start)
+            top = rank_of(row[start], zero)
+            for j in range(start, stop):
+                largest = max(largest, magnitude_of(row[j], zero))
+                top = max(top, rank_of(row[j], zero))
+            is_tied = (is_tied & (top < best)) | ((top == best) & (start > 0))
+            best_start += (start - best_start) * (top > best)
+            best = max(best, top)
+        first, last, position = <rank>strip, 0, 0
+        for j in range(best_start, min(best_start + strip, n)):
             is_best = -<rank>(rank_of(row[j], zero) == best)
             first = min(first, <rank>((position | ~is_best) & (MAX_CLASSES - 1)))
             last = max(last, <rank>(position & is_best))
             position = <rank>(position + 1)
-        winners[i] = <int32_t>first
-        has_tie |= first != last
+        winners[i] = <int32_t>(best_start + first)
+        has_tie |= is_tied | (first != last)
     return largest <= rows.infinity and not (has_tie and rows.refuse_ties)
 
 
@@ -141,7 +156,8 @@ cdef bint search(const score* data, rank zero, Rows rows, void* out, bint is_nar
     cdef const score* block
     cdef bint is_regular = True, is_long = rows.class_step == 1 and rows.n_classes >= LONG_ROW
     if rows.class_step == 1 and not is_long:
-        step = min(step, SHORT_ROW_BYTES // (rows.n_classes * <Py_ssize_t>sizeof(score))) // 32 * 32
+        step = SHORT_ROW_BYTES // (rows.n_classes * sizeof(score))
+        step = min((step + 31) // 32 * 32, PLANE_ROWS)  # Whole vectors of rows.
     while start < size:
         rows.n, block = min(step, size - start), data + start * rows.row_step
         if is_long:
