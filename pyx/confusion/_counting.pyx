@@ -97,10 +97,13 @@ cdef inline bint comes_in_runs(const code* left, const code* right, Py_ssize_t n
     return n_changes <= PROBED_CHANGES
 
 
-cdef inline void add_runs(
-    const code* rows, const code* columns, Py_ssize_t n, uint32_t width, int64_t* counts
+cdef inline bint add_runs(
+    const code* rows, const code* columns, Py_ssize_t n, uint32_t width, uint32_t limit,
+    int64_t* counts,
 ) noexcept nogil:
     """Add the length of each run of equal pairs to the cell `row * width + column`.
+
+    False if a row or column reaches `limit`.
 
     Branching at the end of each run would mispredict. So each list below is built by writing every
     candidate to its next free place, and moving on from that place only if the candidate belongs.
@@ -109,7 +112,8 @@ cdef inline void add_runs(
     cdef uint16_t octets[BLOCK]  # The groups of eight rows in which some run ends.
     cdef uint16_t lasts[BLOCK + 8]
     cdef uint64_t word
-    cdef Py_ssize_t i, j, row, n_octets = 0, n_runs = 0, previous = -1
+    cdef uint32_t row, column
+    cdef Py_ssize_t i, j, first, last, n_octets = 0, n_runs = 0, previous = -1
     for i in range(n - 1):
         is_last[i] = (rows[i] != rows[i + 1]) | (columns[i] != columns[i + 1])
     is_last[n - 1] = 1
@@ -119,14 +123,18 @@ cdef inline void add_runs(
         octets[n_octets] = <uint16_t>(8 * i)
         n_octets += word != 0
     for i in range(n_octets):
-        row = octets[i]
+        first = octets[i]
         for j in range(8):
-            lasts[n_runs] = <uint16_t>(row + j)
-            n_runs += is_last[row + j]
+            lasts[n_runs] = <uint16_t>(first + j)
+            n_runs += is_last[first + j]
     for i in range(n_runs):
-        row = lasts[i]
-        counts[rows[row] * width + columns[row]] += row - previous
-        previous = row
+        last = lasts[i]
+        row, column = rows[last], columns[last]
+        if max(row, column) >= limit:
+            return False
+        counts[row * width + column] += last - previous
+        previous = last
+    return True
 
 
 cdef inline void add_weights(
@@ -158,7 +166,7 @@ cdef inline void add_cells(
     elif pairs.weights:
         add_weights(cells, <const double*>pairs.weights + start, n, <double*>counts, totals.seen)
     elif comes_in_runs(<const uint32_t*>cells, <const uint32_t*>cells, n):
-        add_runs(<const uint32_t*>cells, <const uint32_t*>cells, n, 0, counts)
+        add_runs(<const uint32_t*>cells, <const uint32_t*>cells, n, 0, MAX_KEY, counts)
     elif totals.lanes:
         for i in range(n):
             cells[i] = in_lane(cells[i], i)
@@ -189,33 +197,41 @@ cdef inline void add_to_scratch(
         scratch[places[i]] += 1
 
 
-cdef inline void add_to_matrix(
+cdef inline bint add_to_matrix(
     const Pairs* pairs, Py_ssize_t start, Py_ssize_t n, const code* truth, const code* pred,
     Totals totals,
 ) noexcept nogil:
-    """Add a block of valid codes to a single matrix without weights."""
+    """Add a block to a single matrix without weights. False if a code is out of range."""
     cdef uint16_t places[BLOCK]
     cdef uint32_t cells[BLOCK]
-    cdef uint32_t width = pairs.truth.width
+    cdef uint32_t row, column, diagonal, width = pairs.truth.width
     cdef int64_t* counts = <int64_t*>totals.counts
+    cdef code top = 0
     cdef Py_ssize_t i
     if width == 2:
-        add_two_classes(truth, pred, n, counts)
-    elif comes_in_runs(truth, pred, n):
+        return add_two_classes(truth, pred, n, counts)
+    if comes_in_runs(truth, pred, n):
         fetch(&pairs.truth, start, n)
         fetch(&pairs.pred, start, n)
-        add_runs(truth, pred, n, width, counts)
-    elif totals.lanes:
+        return add_runs(truth, pred, n, width, width, counts)
+    if totals.lanes:
         for i in range(n):
+            top = max(top, max(truth[i], pred[i]))
             places[i] = <uint16_t>in_lane(truth[i] * <uint16_t>width + pred[i], i)
-        add_to_scratch(pairs, start, n, <uint16_t*>places, totals.lanes)
-    elif totals.packed:
-        for i in range(n):
-            cells[i] = pred[i] + (width if truth[i] == pred[i] else truth[i]) * width
+        if top < width:
+            add_to_scratch(pairs, start, n, <uint16_t*>places, totals.lanes)
+        return top < width
+    diagonal = width if totals.packed else 0
+    for i in range(n):
+        top = max(top, max(truth[i], pred[i]))
+        row, column = truth[i], pred[i]
+        cells[i] = max(row, diagonal if row == column else 0) * width + column
+    if top < width and totals.packed:
         add_to_scratch(pairs, start, n, <uint32_t*>cells, totals.packed)
-    else:
+    elif top < width:
         for i in range(n):
-            counts[truth[i] * width + pred[i]] += 1
+            counts[cells[i]] += 1
+    return top < width
 
 
 cdef inline void fetch(const Column* column, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
@@ -232,22 +248,7 @@ cdef inline bint holds_codes(const Column* column) noexcept nogil:
     )
 
 
-cdef inline bint copy_bytes(
-    const Column* column, Py_ssize_t start, Py_ssize_t n, uint8_t* codes
-) noexcept nogil:
-    """False if one is no code. Checking a copy is safe even if another thread writes the labels."""
-    cdef const uint8_t* entries = <const uint8_t*>column.entries + start
-    cdef uint8_t entry, top = 0
-    cdef Py_ssize_t i
-    for i in range(n):
-        entry = entries[i]
-        codes[i], top = entry, max(top, entry)
-    return top < column.width
-
-
 cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
-    cdef uint8_t true_bytes[BLOCK]
-    cdef uint8_t pred_bytes[BLOCK]
     cdef uint32_t truth[BLOCK]
     cdef uint32_t pred[BLOCK]
     cdef uint32_t groups[BLOCK]
@@ -260,24 +261,19 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
     for index in range((pairs.truth.size + step - 1) // step):
         start = index * step
         n = min(step, pairs.truth.size - start)
-        if in_bytes and width == 2:  # This indexes nothing, so it needs no copy.
-            if add_two_classes(
-                <const uint8_t*>pairs.truth.entries + start, <const uint8_t*>pairs.pred.entries + start,
-                n, <int64_t*>totals.counts,
-            ):
-                continue
-        elif in_bytes and (
-            copy_bytes(&pairs.truth, start, n, true_bytes)
-            and copy_bytes(&pairs.pred, start, n, pred_bytes)
+        # Booleans whose bytes are not 0 and 1 fail here, with nothing added, and are read below.
+        if in_bytes and add_to_matrix(
+            pairs, start, n, <const uint8_t*>pairs.truth.entries + start,
+            <const uint8_t*>pairs.pred.entries + start, totals,
         ):
-            add_to_matrix(pairs, start, n, <uint8_t*>true_bytes, <uint8_t*>pred_bytes, totals)
             continue
         if not read_codes(&pairs.truth, start, n, truth):
             return False
         if not read_codes(&pairs.pred, start, n, pred):
             return False
         if is_plain:
-            add_to_matrix(pairs, start, n, <uint32_t*>truth, <uint32_t*>pred, totals)
+            if not add_to_matrix(pairs, start, n, <uint32_t*>truth, <uint32_t*>pred, totals):
+                return False
             continue
         if pairs.groups.entries and not read_codes(&pairs.groups, start, n, groups):
             return False

@@ -107,7 +107,11 @@ def classes_in_use(seen: Array) -> Array:
     """The positions of the classes that have a row or a prediction in any matrix of a stack."""
     # Over a short last axis, einsum is several times faster than sum. It adds booleans with "or".
     matrix = seen[0] if len(seen) == 1 else np.einsum("gij->ij", seen)
-    return (np.add.reduce(matrix, 0) | np.add.reduce(matrix, 1)).nonzero()[0]
+    is_used = matrix.diagonal() != 0
+    if len(rest := (~is_used).nonzero()[0]):  # Usually few classes are never predicted rightly.
+        rest = rest if 4 * len(rest) < len(matrix) else slice(None)
+        is_used[rest] = np.add.reduce(matrix[rest], 1) | np.add.reduce(matrix[:, rest], 0)
+    return is_used.nonzero()[0]
 
 
 def rearranged(counts: Array, positions: Array) -> Array:
@@ -117,8 +121,10 @@ def rearranged(counts: Array, positions: Array) -> Array:
     """
     n_classes, width = len(positions), counts.shape[2]
     check_cells(len(counts), n_classes)
-    if n_classes == width and positions.tolist() == list(range(width)):
-        return counts
+    first = int(positions[0]) if n_classes else -1
+    if first >= 0 and positions.tolist() == list(range(first, first + n_classes)):
+        kept = slice(first, first + n_classes)
+        return counts if n_classes == width else counts[:, kept, kept].copy()
     if not width:
         return np.zeros((len(counts), n_classes, n_classes), counts.dtype)
     picked = counts.take(positions, axis=1).take(positions, axis=2)

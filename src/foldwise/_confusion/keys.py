@@ -14,7 +14,7 @@ import numpy as np
 from foldwise._confusion.immutable import frozen, same_items
 from foldwise._confusion.orders import Order, merged_order, order_of, sorting
 from foldwise._inputs.arrays import Array, exact_array, is_missing
-from foldwise._inputs.labels.classes import _as_time, joined
+from foldwise._inputs.labels.classes import as_time, joined
 from foldwise._inputs.labels.column import read_column
 from foldwise._inputs.labels.encoding import encode
 
@@ -82,7 +82,7 @@ class Keys:
             for column, part in zip(self.columns, parts, strict=True):
                 if column.dtype.kind in "mM":
                     item_at: Any = column.__getitem__
-                    part = column.dtype.type(part) if isinstance(part, str) else _as_time(part)
+                    part = column.dtype.type(part) if isinstance(part, str) else as_time(part)
                 else:  # Python compares integers with floats exactly, and NumPy does not.
                     item_at = column.item
                     is_boxed = isinstance(part, np.generic) and column.dtype.kind != "O"

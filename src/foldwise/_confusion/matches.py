@@ -9,7 +9,7 @@ from foldwise._inputs.containers import only_column
 from foldwise._inputs.labels.column import Labels
 from foldwise._kernels import _counting
 from foldwise._threads import reduce_chunks
-from foldwise._tuning.labels import MATCHING_GRAIN_BYTES, MATCHING_LEAST_ROWS
+from foldwise._tuning.labels import MATCHING_GRAIN_BYTES
 
 _COMPARABLE_KINDS = {"UU", *(left + right for left in "biuf" for right in "biuf")}
 
@@ -21,7 +21,7 @@ def count_matches(y_true: Any, y_pred: Any) -> tuple[int, int] | None:
         type(truth) is type(pred) is np.ndarray
         and (kinds := truth.dtype.kind + pred.dtype.kind) in _COMPARABLE_KINDS
         and truth.shape == pred.shape == (truth.size,)
-        and truth.size >= (1 if kinds == "UU" else MATCHING_LEAST_ROWS)
+        and truth.size
     ):
         return None
 

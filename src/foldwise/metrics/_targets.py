@@ -6,15 +6,19 @@ from typing import Any
 import numpy as np
 
 from foldwise._confusion.counting import Outcomes, count_outcomes
+from foldwise._confusion.matches import count_matches
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, check_same_length, is_sparse
+from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.column import Labels, UnsupportedTarget, as_labels
 from foldwise._inputs.labels.encoding import classify
 from foldwise._inputs.labels.indicators import USUAL_BOUNDS, indicator_of, read_two_valued
+from foldwise._inputs.labels.names import reordering
 from foldwise._inputs.numeric.weights import as_weights
 from foldwise._kernels import _counting, _formulas
 
 MULTILABEL = "multilabel-indicator"
+_ONE_CLASS = np.zeros(1, np.int64)
 
 Columns = tuple[Labels, Labels, Array | None]
 
@@ -22,9 +26,14 @@ Columns = tuple[Labels, Labels, Array | None]
 def outcomes_or_indicators(
     y_true: Any, y_pred: Any, sample_weight: Any, by_equality: bool = False
 ) -> Outcomes | Indicators:
-    if sample_weight is None and (found := _counting.count_short_vectors(y_true, y_pred)):
-        outcomes = _formulas.outcomes_of(found[1])
-        return Outcomes(found[0], outcomes, outcomes)
+    """With `by_equality` only right and wrong rows matter, so all may count as of one class."""
+    if sample_weight is None:
+        if found := _counting.count_short_vectors(y_true, y_pred):
+            outcomes = _formulas.outcomes_of(found[1])
+            return Outcomes(found[0], outcomes, outcomes)
+        if by_equality and (matches := count_matches(y_true, y_pred)):
+            outcomes = np.array([[matches[0]], [matches[1]], [0], [0]])
+            return Outcomes(_ONE_CLASS, outcomes, outcomes)
     with naming_mixed_kinds(y_true, y_pred):
         targets = read_targets(y_true, y_pred, sample_weight, by_equality)
         return targets if isinstance(targets, Indicators) else count_outcomes(*targets)
@@ -70,11 +79,13 @@ def read_targets(
             "Multi-label binary indicator input with different numbers of labels: y_true has "
             f"{true_matrix.shape[1]} and y_pred has {pred_matrix.shape[1]}."
         )
+    if (columns := reordering(column_names(y_pred), column_names(y_true))) is not None:
+        pred_matrix = pred_matrix[:, columns]
     if by_equality and not (true_bounds in USUAL_BOUNDS and pred_bounds in USUAL_BOUNDS):
         differs = true_matrix != pred_matrix
         differs = differs if is_sparse(differs) else np.asarray(differs)
         return Indicators(differs > differs, differs, weights)
-    return Indicators(indicator_of(*truth, "y_true"), indicator_of(*pred, "y_pred"), weights)
+    return Indicators(indicator_of(true_matrix, true_bounds, "y_true"), indicator_of(pred_matrix, pred_bounds, "y_pred"), weights)
 
 
 class naming_mixed_kinds:

@@ -32,10 +32,10 @@ def joined(vectors: Sequence[Array], names: str) -> Array:
     """The vectors end to end, in a dtype that changes no label."""
     if {vector.dtype.kind for vector in vectors} == {"U"}:
         return np.concatenate(vectors)
+    check_comparable(vectors, names)
     vectors = _with_one_kind_of_time([vector for vector in vectors if vector.size] or vectors[:1])
     kinds = {vector.dtype.kind for vector in vectors}
     if len(kinds) > 1:
-        check_comparable(vectors, names)
         return exact_array([label for vector in vectors for label in vector.tolist()])
     together = np.concatenate(vectors)
     if kinds <= {"m", "M"}:
@@ -111,7 +111,7 @@ def positions_in(classes: Array, wanted: Array, names: str) -> Array:
 def position_of(classes: Array, label: Any) -> int:
     """The position of one label of any type, or -1."""
     if classes.dtype.kind in "mM":
-        time = np.array(label, classes.dtype.kind) if isinstance(label, str) else _as_time(label)
+        time = np.array(label, classes.dtype.kind) if isinstance(label, str) else as_time(label)
         return -1 if np.ndim(time) else int(next(iter(np.flatnonzero(classes == time)), -1))
     label = label.item() if isinstance(label, np.generic) else label
     if len(classes) <= _FEW_CLASSES or classes.dtype.kind == "O":
@@ -127,12 +127,12 @@ def _with_one_kind_of_time(vectors: Sequence[Array]) -> Sequence[Array]:
     if not any(vector.dtype.kind in "mM" for vector in vectors):
         return vectors
     return [
-        exact_array([_as_time(item) for item in vector]) if vector.dtype.kind == "O" else vector
+        exact_array([as_time(item) for item in vector]) if vector.dtype.kind == "O" else vector
         for vector in vectors
     ]
 
 
-def _as_time(label: Any) -> Any:
+def as_time(label: Any) -> Any:
     """A date or duration as NumPy's, in UTC if it has a time zone. Anything else is unchanged."""
     if isinstance(label, date | timedelta) and hasattr(label, "to_numpy"):  # It has nanoseconds.
         return label.to_numpy()

@@ -47,17 +47,20 @@ class Labels:
     Without a `dictionary`, the entries are the labels: numbers or dates, which are not checked
     until they are read. With one, a row's label is `dictionary[entry - base]`. A dictionary may
     come in any order and hold unused values, until `encoding` replaces it by the sorted classes.
+    It `is_exact` if each of its values is known to be a class: one that occurs, or that a class
+    axis names.
     """
 
     base = 0
     grain = LABEL_GRAIN  # The fewest rows that repay a thread.
-    is_exact = False  # Whether each value of the dictionary is a class, so that none is spare.
     counts: Array  # The rows of each class. Only `encode` provides them.
     _fill: Fill | None = None
     _bounds: tuple[int, int] | None = None
 
-    def __init__(self, name: str, entries: Array, dictionary: Array | None = None) -> None:
-        self.name, self.dictionary = name, dictionary
+    def __init__(
+        self, name: str, entries: Array, dictionary: Array | None = None, is_exact: bool = False
+    ) -> None:
+        self.name, self.dictionary, self.is_exact = name, dictionary, is_exact
         self.shape: tuple[int, ...] = entries.shape
         self.size: int = entries.size
         is_viewable = entries.ndim != 1 and entries.flags.c_contiguous
@@ -65,19 +68,19 @@ class Labels:
 
     @classmethod
     def computed(
-        cls, name: str, shape: tuple[int, ...], dictionary: Array, fill: Fill, grain: int
+        cls, name: str, shape: tuple[int, ...], dictionary: Array, fill: Fill, grain: int, is_exact: bool
     ) -> "Labels":
         """A column whose entries are worked out block by block, and stored only on request."""
         labels = cls.__new__(cls)
         labels.name, labels.dictionary, labels._fill, labels.grain = name, dictionary, fill, grain
-        labels.shape, labels.size = shape, prod(shape)
+        labels.shape, labels.size, labels.is_exact = shape, prod(shape), is_exact
         return labels
 
     @classmethod
     def encoded(cls, name: str, classes: Array, codes: Array, counts: Array) -> "Labels":
         """A column as `encode` returns it."""
-        labels = cls(name, codes, classes)
-        labels.counts, labels.is_exact = counts, True
+        labels = cls(name, codes, classes, is_exact=True)
+        labels.counts = counts
         return labels
 
     @cached_property
@@ -142,10 +145,11 @@ class Labels:
         for_chunks(compare, self.size, self.grain)
         return mask
 
-    def with_dictionary(self, dictionary: Array, base: int) -> "Labels":
+    def with_dictionary(self, dictionary: Array, base: int, is_exact: bool) -> "Labels":
         """The same entries, read as positions in `dictionary` that count from `base`."""
         labels = Labels.__new__(Labels)
-        vars(labels).update(vars(self), dictionary=dictionary, base=base, is_exact=False)
+        labels.__dict__ = self.__dict__.copy()
+        labels.dictionary, labels.base, labels.is_exact = dictionary, base, is_exact
         return labels
 
     def with_rows_replaced(self, is_ignored: Array) -> "Labels":
@@ -166,9 +170,7 @@ class Labels:
             out[:head] = codes[start // length]
             out[head:tail].reshape(-1, length)[:] = codes[first:last, np.newaxis]
 
-        labels = Labels.computed(self.name, shape, self.classes, fill, self.grain)
-        labels.is_exact = self.is_exact and length > 0
-        return labels
+        return Labels.computed(self.name, shape, self.classes, fill, self.grain, self.is_exact)
 
     def bounds(self) -> tuple[int, int]:
         """The lowest and highest entry. Raises ValueError unless every entry is a whole number."""
@@ -245,7 +247,7 @@ def read_column(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
         dictionary, entries = np.unique(array, return_inverse=True)
     else:
         raise _wrong_dtype(name, array.dtype)
-    return Labels(name, entries.reshape(array.shape), dictionary)
+    return Labels(name, entries.reshape(array.shape), dictionary, is_exact=True)
 
 
 def check_dictionary(labels: Labels, *, allow_missing: bool = False) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array, clean
 from foldwise._inputs.labels import dictionaries
-from foldwise._inputs.labels.classes import check_comparable, joined, positions_in, sort_classes
+from foldwise._inputs.labels.classes import joined, positions_in, sort_classes
 from foldwise._inputs.labels.codes import code_dtype
 from foldwise._inputs.labels.column import Labels, are_missing, check_dictionary, read_column
 from foldwise._inputs.labels.limits import check_class_limit
@@ -36,6 +36,9 @@ class Needs(NamedTuple):
     guess: bool = False  # The classes may come from a sample, and so may miss a row's label.
     stored: bool = False  # The caller stores every code, and wants the rows of each class.
     missing_is_label: bool = False
+
+
+_TO_STORE, _TO_STORE_WITH_MISSING = Needs(stored=True), Needs(stored=True, missing_is_label=True)
 
 
 class UnknownEntry(ValueError):
@@ -62,8 +65,12 @@ def encode(obj: Any, name: str, *, strict: bool = True, missing_is_label: bool =
             labels = _hashed(labels)
     if strict:
         check_dictionary(labels, allow_missing=missing_is_label)
-    (found,) = _number([labels], Needs(stored=True, missing_is_label=missing_is_label))
-    return Labels.encoded(name, found.classes, found.store().reshape(found.shape), found.counts)
+    elif labels.dictionary is not None and not missing_is_label:
+        labels.refuse_values(are_missing(labels.dictionary))
+    (found,) = _number([labels], _TO_STORE_WITH_MISSING if missing_is_label else _TO_STORE)
+    n_classes = len(found.classes)
+    codes = found.store() if found.is_computed else recoded(found, np.arange(n_classes), n_classes)
+    return Labels.encoded(name, found.classes, codes.reshape(found.shape), found.counts)
 
 
 def classify(labels: Labels) -> Labels:
@@ -112,7 +119,7 @@ def _number(columns: Sequence[Labels], needs: Needs) -> list[Labels]:
     if not needs.stored and is_wide and (few := _by_search(columns, low, high, needs.limit)):
         return few
     if width <= min(tallied, _MAX_ENTRY):
-        return _by_tally(columns, low, width, needs)
+        return _by_tally(columns, low, width, needs.limit, lambda at: _as_classes(at + low, columns))
     return _by_dictionary([_hashed(column) for column in columns], needs)
 
 
@@ -151,22 +158,25 @@ def _by_sample(columns: Sequence[Labels], spare: int) -> list[Labels] | None:
 
 def _by_range(columns: Sequence[Labels], low: int, high: int, is_exact: bool) -> list[Labels]:
     classes = _as_classes(np.arange(low, high + 1), columns)
-    return _marked([column.with_dictionary(classes, low) for column in columns], is_exact)
+    return [column.with_dictionary(classes, low, is_exact) for column in columns]
 
 
-def _by_tally(columns: Sequence[Labels], low: int, width: int, needs: Needs) -> list[Labels]:
-    counts = reduce(iadd, (tally(column, low, width) for column in columns))
+def _by_tally(
+    columns: Sequence[Labels], low: int, width: int, limit: int, values: Callable[[Array], Array]
+) -> list[Labels]:
+    """Drop the entries from `low` on that no row has. `values` gives the labels of the others."""
+    counts = reduce(iadd, [tally(column, low, width) for column in columns])
     (used,) = counts.nonzero()
-    check_class_limit(len(used), needs.limit)
-    if len(used) == width and not needs.stored:
-        return _by_range(columns, low, low + width - 1, is_exact=True)
-    lookup = np.zeros(width, np.int32)
-    lookup[used] = np.arange(len(used))
-    classes = _as_classes(used + low, columns)
-    numbered = [_looked_up(column, low, lookup, classes) for column in columns]
-    if needs.stored:
-        numbered[0].counts = counts[used]
-    return _marked(numbered, is_exact=True)
+    check_class_limit(len(used), limit)
+    classes = values(used)
+    if len(used) == width:
+        numbered = [column.with_dictionary(classes, low, True) for column in columns]
+    else:
+        lookup, counts = np.zeros(width, np.int32), counts[used]
+        lookup[used] = np.arange(len(used))
+        numbered = [_looked_up(column, low, lookup, classes, True) for column in columns]
+    numbered[0].counts = counts
+    return numbered
 
 
 def _by_search(columns: Sequence[Labels], low: int, high: int, limit: int) -> list[Labels] | None:
@@ -206,59 +216,50 @@ def _by_hashing(columns: Sequence[Labels], known: Array) -> list[Labels]:
         out[:] = codes[len(known) :]
 
     classes = _as_classes(known, columns)
-    numbered = [
-        Labels.computed(c.name, c.shape, classes, partial(fill, c), c.grain) for c in columns
+    return [
+        Labels.computed(c.name, c.shape, classes, partial(fill, c), c.grain, is_exact=True)
+        for c in columns
     ]
-    return _marked(numbered, is_exact=True)
 
 
 def _by_dictionary(columns: Sequence[Labels], needs: Needs) -> list[Labels]:
-    half = needs._replace(spare=needs.spare // 2)
-    columns = [_number([c], half)[0] if c.dictionary is None else c for c in columns]
-    counts = [_rows_by_value(column, half.spare, needs) for column in columns]
-    used = [slice(None) if rows is None else rows.nonzero()[0] for rows in counts]
-    if needs.stored:
-        missing = are_missing(columns[0].classes) & (counts[0] != 0)
-        if has_missing := np.count_nonzero(missing):
-            if not needs.missing_is_label:
-                columns[0].refuse_values(missing)
-            used = [np.setdiff1d(used[0], missing.nonzero())]
-
-    values = [column.classes[rows] for column, rows in zip(columns, used, strict=True)]
-    names = " and ".join([column.name for column in columns])
-    if len(values) > 1:
-        check_comparable(values, names)
-    classes, codes = sort_classes(joined(values, names) if len(values) > 1 else values[0], names)
+    first = _with_sortable_dictionary(columns[0], needs)
+    if len(columns) == 1:
+        sort = _sort_with_missing_last if needs.missing_is_label else sort_classes
+        classes, lookup = sort(first.classes, first.name)
+        numbered = [_looked_up(first, first.base, lookup, classes, first.is_exact)]
+        if needs.stored:
+            numbered[0].counts = np.bincount(lookup, first.counts).astype(np.int64)
+    else:
+        last = _with_sortable_dictionary(columns[1], needs)
+        names, edge = f"{first.name} and {last.name}", len(first.classes)
+        classes, lookup = sort_classes(joined([first.classes, last.classes], names), names)
+        is_exact = first.is_exact and last.is_exact
+        numbered = [
+            _looked_up(first, first.base, lookup[:edge], classes, is_exact),
+            _looked_up(last, last.base, lookup[edge:], classes, is_exact),
+        ]
     check_class_limit(len(classes), needs.limit)
-    lookups = [np.zeros(len(column.classes), np.int32) for column in columns]
-    lookups[0][used[0]] = codes[: len(values[0])]
-    lookups[-1][used[-1]] = codes[len(codes) - len(values[-1]) :]
-    if needs.stored and has_missing:
-        lookups[0][missing] = len(classes)
-        classes = np.concatenate([classes, columns[0].classes[missing][:1]])
-
-    numbered = [
-        column.with_dictionary(classes, column.base)
-        if not needs.stored and _keeps_its_codes(column, lookup, len(classes))
-        else _looked_up(column, column.base, lookup, classes)
-        for column, lookup in zip(columns, lookups, strict=True)
-    ]
-    if needs.stored:
-        numbered[0].counts = np.bincount(lookups[0], counts[0], len(classes)).astype(np.int64)
-    pairs = zip(columns, counts, strict=True)
-    return _marked(numbered, all(c.is_exact or rows is not None for c, rows in pairs))
+    return numbered
 
 
-def _rows_by_value(column: Labels, spare: int, needs: Needs) -> Any:
-    """How many rows use each value of the dictionary, or None if that is not worth a pass.
+def _with_sortable_dictionary(column: Labels, needs: Needs) -> Labels:
+    dictionary = column.dictionary
+    if dictionary is None:
+        return _number([column], needs._replace(spare=needs.spare // 2))[0]
+    # Unused values only take up room, except that objects may not sort until those are gone.
+    is_harmless = dictionary.dtype.kind != "O" and 2 * len(dictionary) <= needs.spare
+    if (column.is_exact or is_harmless) and not needs.stored:
+        return column
+    return _by_tally([column], column.base, len(dictionary), _NO_LIMIT, dictionary.take)[0]
 
-    Unused values only take up room, except that objects may not sort until those are gone.
-    """
-    dictionary = column.classes
-    is_harmless = dictionary.dtype.kind != "O" and len(dictionary) <= spare
-    if not needs.stored and (column.is_exact or is_harmless):
-        return None
-    return tally(column, column.base, len(dictionary))
+
+def _sort_with_missing_last(dictionary: Array, name: str) -> tuple[Array, Array]:
+    missing = are_missing(dictionary)
+    lookup = np.empty(len(dictionary), np.int32)
+    classes, lookup[~missing] = sort_classes(dictionary[~missing], name)
+    lookup[missing] = len(classes)
+    return np.concatenate([classes, dictionary[missing][:1]]), lookup
 
 
 def _hashed(labels: Labels) -> Labels:
@@ -268,24 +269,16 @@ def _hashed(labels: Labels) -> Labels:
         dictionary, entries = np.unique(values, return_inverse=True)
     else:
         dictionary, entries = dictionaries.from_fixed_width(values)
-    return _marked([Labels(labels.name, entries.reshape(labels.shape), dictionary)], True)[0]
+    return Labels(labels.name, entries.reshape(labels.shape), dictionary, is_exact=True)
 
 
-def _marked(columns: list[Labels], is_exact: bool) -> list[Labels]:
-    for column in columns:
-        column.is_exact = is_exact
-    return columns
-
-
-def _keeps_its_codes(column: Labels, lookup: Array, n_classes: int) -> bool:
-    """Whether the lookup changes nothing. It also catches a user's entry past the dictionary."""
-    is_identity = lookup.tobytes() == np.arange(len(lookup), dtype=np.int32).tobytes()
-    return is_identity and (column.is_computed or len(lookup) == n_classes)
-
-
-def _looked_up(column: Labels, base: int, lookup: Array, classes: Array) -> Labels:
+def _looked_up(column: Labels, base: int, lookup: Array, classes: Array, is_exact: bool) -> Labels:
+    # A lookup that changes nothing is skipped, unless it must catch a user's entry past its end.
+    is_safe = len(lookup) == len(classes) or column.is_computed
+    if is_safe and lookup.tobytes() == np.arange(len(lookup), dtype=np.int32).tobytes():
+        return column.with_dictionary(classes, base, is_exact)
     fill = partial(_recode, column, base, lookup)
-    return Labels.computed(column.name, column.shape, classes, fill, column.grain)
+    return Labels.computed(column.name, column.shape, classes, fill, column.grain, is_exact)
 
 
 def _recode(column: Labels, base: int, lookup: Array, start: int, stop: int, out: Array) -> None:

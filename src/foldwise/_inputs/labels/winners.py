@@ -121,9 +121,7 @@ def _winners_of(
                 check(np.arange(first, last), table)
 
     grain = min(1 + WINNER_GRAIN_SCORES // len(classes), LABEL_GRAIN)
-    labels = Labels.computed(column.name, scores.shape[:-1], classes, fill, grain)
-    labels.is_exact = True
-    return labels
+    return Labels.computed(column.name, scores.shape[:-1], classes, fill, grain, is_exact=True)
 
 
 def _comparable(table: Array, bits: bool) -> Array:
@@ -177,20 +175,3 @@ def unnested(obj: Any, name: str) -> Any:
         return np.array(np.asarray(column).tolist())
     except ValueError as error:
         raise ValueError(f"Each row of {name} needs one score for every class.") from error
-
-
-def Winners(name: str, scores: Array, axis: int, classes: Array) -> Any:
-    """The earlier way in, until its caller has moved."""
-    kept: list[Array] = []
-
-    def check(rows: Array, table: Array) -> None:
-        is_kept = kept[0][rows] if kept else slice(None)
-        _refuse_nan(name, rows[is_kept], table[is_kept], labels.shape)
-
-    def excusing(is_ignored: Array) -> Labels:
-        kept.append(~is_ignored)
-        return labels
-
-    labels: Any = _winners_of(Labels(name, scores), False, axis, classes, check, False)
-    labels.excusing = excusing
-    return labels
