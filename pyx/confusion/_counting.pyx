@@ -5,21 +5,21 @@ What remains is one increment for each row, which is slow if it must wait for th
 increment of the same cell, or if it misses the cache. So:
 
 - Two classes need no increments, since three sums fix all four cells.
-- Rows that come in runs, as the pixels of a mask do, are added a run at a time.
+- Rows that come in runs, as the pixels of a mask do, are added a run at a time (runs.pxd).
 - A small matrix has several copies, called lanes, and neighbouring rows use different ones.
 - A large matrix is counted in 32 bits, with its busy diagonal packed into one extra row.
 """
 
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from arrays cimport (
     BOOL, FLOAT16, FLOAT64, INT64, OTHER, UINT8, kind_of, prefetch, readable, writable
 )
-from codes cimport BLOCK, MAX_KEY, Column, block_size, column_of, read_codes
-from pruning cimport mark_used, marked, pick_cells
+from codes cimport BLOCK, MAX_KEY, Column, column_of, read_codes
+from runs cimport add_runs, code, comes_in_runs
 
 cnp.import_array()
 
@@ -27,16 +27,10 @@ cdef enum:
     LANES = 4  # Enough to cover the latency of an increment in memory.
     FEW_CELLS = 1600  # The lanes of so many cells fit in the first-level cache.
     MANY_CELLS = 40000  # From here on, 64-bit counts fall far outside that cache.
-    PROBED_ROWS = 64  # A block is taken to come in runs if its first rows
-    PROBED_CHANGES = 6  # change cell no more often than this. A run costs about ten rows.
     SHORT_CLASSES = 64  # A matrix of so many classes fits on the stack.
     SHORT_ROWS = 65536  # Counting so many rows is too brief to release the interpreter lock for.
     STEP_BYTES = 2048  # Short turns between the two columns keep both arriving from memory.
     BYTES_AHEAD = 4096
-
-ctypedef fused code:
-    uint8_t
-    uint32_t
 
 ctypedef fused place:
     uint16_t
@@ -84,56 +78,6 @@ cdef inline bint add_two_classes(
     counts[1] += n_pred - n_both
     counts[2] += n_true - n_both
     counts[3] += n_both
-    return True
-
-
-cdef inline bint comes_in_runs(const code* left, const code* right, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef code n_changes = 0
-    if n <= PROBED_ROWS:
-        return False
-    for i in range(PROBED_ROWS):
-        n_changes += (left[i] != left[i + 1]) | (right[i] != right[i + 1])
-    return n_changes <= PROBED_CHANGES
-
-
-cdef inline bint add_runs(
-    const code* rows, const code* columns, Py_ssize_t n, uint32_t width, uint32_t limit,
-    int64_t* counts,
-) noexcept nogil:
-    """Add the length of each run of equal pairs to the cell `row * width + column`.
-
-    False if a row or column reaches `limit`.
-
-    Branching at the end of each run would mispredict. So each list below is built by writing every
-    candidate to its next free place, and moving on from that place only if the candidate belongs.
-    """
-    cdef uint8_t is_last[BLOCK + 8]
-    cdef uint16_t octets[BLOCK]  # The groups of eight rows in which some run ends.
-    cdef uint16_t lasts[BLOCK + 8]
-    cdef uint64_t word
-    cdef uint32_t row, column
-    cdef Py_ssize_t i, j, first, last, n_octets = 0, n_runs = 0, previous = -1
-    for i in range(n - 1):
-        is_last[i] = (rows[i] != rows[i + 1]) | (columns[i] != columns[i + 1])
-    is_last[n - 1] = 1
-    memset(is_last + n, 0, 8)
-    for i in range((n + 7) // 8):
-        memcpy(&word, is_last + 8 * i, 8)
-        octets[n_octets] = <uint16_t>(8 * i)
-        n_octets += word != 0
-    for i in range(n_octets):
-        first = octets[i]
-        for j in range(8):
-            lasts[n_runs] = <uint16_t>(first + j)
-            n_runs += is_last[first + j]
-    for i in range(n_runs):
-        last = lasts[i]
-        row, column = rows[last], columns[last]
-        if max(row, column) >= limit:
-            return False
-        counts[row * width + column] += last - previous
-        previous = last
     return True
 
 
@@ -357,27 +301,6 @@ def add_pairs(
     return valid
 
 
-def matches(cnp.ndarray truth not None, cnp.ndarray pred not None):
-    """How many rows have equal entries, or None unless all are whole numbers near zero."""
-    cdef Py_ssize_t i, n, start = 0, n_equal = 0, size = cnp.PyArray_SIZE(truth)
-    cdef Column true_column = column_of(truth, size, -<int64_t>MAX_KEY // 2, MAX_KEY)
-    cdef Column pred_column = column_of(pred, size, true_column.base, MAX_KEY)
-    cdef uint32_t left[BLOCK]
-    cdef uint32_t right[BLOCK]
-    cdef uint32_t in_block
-    with nogil:
-        while start < size:
-            n, in_block = block_size(&true_column, start), 0
-            if not read_codes(&true_column, start, n, left):
-                break
-            if not read_codes(&pred_column, start, n, right):
-                break
-            for i in range(n):
-                in_block += left[i] == right[i]
-            start, n_equal = start + n, n_equal + in_block
-    return n_equal if start == size else None
-
-
 cdef inline bint is_short_vector(object labels) noexcept:
     if not cnp.PyArray_CheckExact(labels):
         return False
@@ -392,7 +315,7 @@ cdef inline bint is_short_vector(object labels) noexcept:
 
 
 def count_short_vectors(truth, pred):
-    """The classes and table of two short vectors of small labels, or None for any other input.
+    """The classes and matrix of two short vectors of small labels, or None for any other input.
 
     On a few hundred rows, each step that Python takes costs as much as counting them all.
     """
@@ -417,14 +340,30 @@ def count_short_vectors(truth, pred):
     else:
         return None
 
-    cdef uint8_t is_used[SHORT_CLASSES]
-    memset(is_used, 0, sizeof(is_used))
-    mark_used(<int64_t*>counts, width, is_used)
-    cdef cnp.ndarray classes = marked(is_used, width)
-    cdef cnp.npy_intp[2] shape = [classes.shape[0], classes.shape[0]]
-    cdef cnp.ndarray table = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
-    pick_cells(<int64_t*>counts, width, <int64_t*>classes.data, shape[0], <int64_t*>table.data)
-    return classes, table
+    return without_unused(counts, width)
 
 
-at_once = count_short_vectors  # The earlier name, until its callers have moved.
+cdef tuple without_unused(const int64_t* counts, int width):
+    """The classes that have a row or a prediction, and their matrix."""
+    cdef int64_t totals[SHORT_CLASSES]
+    cdef int64_t used[SHORT_CLASSES]
+    cdef int64_t total
+    cdef Py_ssize_t row, column, n = 0
+    memset(totals, 0, width * sizeof(int64_t))
+    for row in range(width):
+        for column in range(width):
+            totals[column] |= counts[row * width + column]
+    for row in range(width):
+        total = totals[row]
+        for column in range(width):
+            total |= counts[row * width + column]
+        used[n] = row
+        n += total != 0
+    cdef cnp.npy_intp[2] shape = [n, n]
+    cdef cnp.ndarray classes = cnp.PyArray_EMPTY(1, shape, cnp.NPY_INT64, 0)
+    cdef cnp.ndarray matrix = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
+    memcpy(classes.data, used, n * sizeof(int64_t))
+    for row in range(n):
+        for column in range(n):
+            (<int64_t*>matrix.data)[row * n + column] = counts[used[row] * width + used[column]]
+    return classes, matrix

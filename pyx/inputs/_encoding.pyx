@@ -1,22 +1,24 @@
-"""Counts and renumbers the entries of a column of labels, which are small whole numbers.
+"""Finds the range of the entries of a column of labels, and counts and renumbers them.
 
-Both loops read a block of any numeric dtype as checked 32-bit codes (see codes.pxd), and then index
-an array by them. An entry outside that array raises IndexError.
+Counting and renumbering read a block of any numeric dtype as checked 32-bit codes (see codes.pxd),
+and then index an array by them. An entry outside that array raises IndexError.
 """
 
+cimport cython
 cimport numpy as cnp
-from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from arrays cimport INT32, INT64, UINT8, kind_of, readable, writable
+from arrays cimport (
+    BOOL, FLOAT16, INT32, INT64, OTHER, UINT8, UINT64, Kind, kind_of, number, readable, writable
+)
 from codes cimport BLOCK, Column, block_size, column_of, read_codes
 
 cnp.import_array()
 
 cdef enum:
     LANES = 4  # Separate tallies, so that a run of equal codes does not wait on one counter.
-    FEW_CODES = 256
+    FEW_CODES = 256  # The lanes of so many codes stay in the first-level cache.
 
 ctypedef fused output:
     uint8_t
@@ -98,15 +100,45 @@ def recode(
         raise IndexError("an entry lies outside the lookup")
 
 
-def read_integers(list items not None):
-    """The list as an int64 array, or None unless it holds only `int` objects that fit."""
-    cdef cnp.npy_intp row, n = len(items)
-    cdef cnp.ndarray out = cnp.PyArray_EMPTY(1, &n, cnp.NPY_INT64, 0)
-    cdef int overflow = 0
-    for row in range(n):
-        if not PyLong_CheckExact(items[row]):
-            return None
-        (<int64_t*>out.data)[row] = PyLong_AsLongLongAndOverflow(items[row], &overflow)
-        if overflow:
-            return None
-    return out
+cdef struct Job:
+    Py_ssize_t n
+    int64_t low  # For uint64, these hold the same bits.
+    int64_t high
+
+
+cdef inline bint is_whole(double value) noexcept nogil:
+    return -9223372036854775808.0 <= value < 9223372036854775808.0 and <int64_t>value == value
+
+
+cdef Py_ssize_t run(Job* job, const number* items) noexcept nogil:
+    cdef number item, low = items[0], high = items[0]
+    cdef Py_ssize_t i
+    for i in range(job.n):
+        item = items[i]
+        if number in cython.floating:
+            if not is_whole(item):
+                return i
+        low = item if item < low else low
+        high = item if item > high else high
+    job.low, job.high = <int64_t>low, <int64_t>high
+    return -1
+
+
+include "by_kind.pxi"
+
+
+def bounds(cnp.ndarray entries not None):
+    """The lowest entry, the highest, and the first row that is no 64-bit integer, or -1."""
+    cdef Kind kind = kind_of(entries)
+    cdef Job job = Job(cnp.PyArray_SIZE(entries), 0, 0)
+    cdef const void* items = readable(entries, OTHER if kind == FLOAT16 else kind, job.n)
+    cdef Py_ssize_t bad_row
+    if job.n == 0:
+        raise ValueError("the kernel needs at least one entry")
+    with nogil:
+        bad_row = run_by_kind(kind, &job, items)
+    if kind == UINT64:
+        return <uint64_t>job.low, <uint64_t>job.high, bad_row
+    if kind == BOOL:  # NumPy takes any non-zero byte as True.
+        return min(job.low, 1), min(job.high, 1), bad_row
+    return job.low, job.high, bad_row

@@ -3,7 +3,6 @@ kernels += {
   'inputs/_encoding': true,
   'inputs/_frames': true,
   'inputs/_numbers': false,
-  'inputs/_scan': true,
   'inputs/_winners': true,
   'inputs/_weights': true,
 }

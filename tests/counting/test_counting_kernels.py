@@ -13,7 +13,7 @@ from foldwise._kernels import (
     _encoding,
     _formulas,
     _multilabel,
-    _scan,
+    _winners,
 )
 
 KEYS = np.arange(4)
@@ -69,7 +69,7 @@ def test_unreadable_arrays(keys):
     for call in (
         lambda: _counting.add_pairs(table, None, keys, KEYS, 0, None, None, 0, False),
         lambda: _encoding.tally(keys, 0, table),
-        lambda: _scan.bounds(keys),
+        lambda: _encoding.bounds(keys),
     ):
         with pytest.raises((TypeError, ValueError), match="kernel"):
             call()
@@ -84,9 +84,36 @@ def test_bad_shapes_and_indices():
         lambda: _counting.add_pairs(table[0], None, KEYS, KEYS, 0, None, None, 0, False),
         lambda: _multilabel.add_outcomes(lists, lists, None, table[0]),
         lambda: _multilabel.row_outcomes(lists, lists, 4),
+        lambda: _winners.find(table[0], 1, np.empty(4, "u1"), False),
+        lambda: _winners.find(table[0], -1, np.empty(4, "u1"), False),
+        lambda: _winners.find(np.zeros((4, 257)), 0, np.empty(4, "u1"), False),
+        lambda: _winners.find(KEYS, 0, np.empty(1, "u1"), False),
+        lambda: _winners.find(table.astype(">f8"), 0, np.empty(4, "u1"), False),
+        lambda: _encoding.recode(KEYS, 0, np.zeros(3, "i4"), np.empty(4, "u1")),
         lambda: _formulas.outcomes_of(np.zeros((2, 3))),
         lambda: _formulas.mcc(np.zeros((3, 3))),
     ):
         with pytest.raises((TypeError, ValueError, IndexError), match=r"kernel|outside"):
             call()
     assert not _counting.add_pairs(table, None, KEYS, KEYS, 0, None, KEYS, 0, False)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "i8"])
+@pytest.mark.parametrize("width", [3, 60, 210])
+@pytest.mark.parametrize("run", [1, 9, 50, 3000])
+def test_runs_count_as_their_rows_do(run, width, dtype):
+    rng, n_rows = np.random.default_rng(0), 50_003
+    top = min(width, np.iinfo(dtype).max)
+    truth, pred, groups = (
+        rng.integers(0, high, n_rows, dtype)[np.cumsum(rng.random(n_rows) < 1 / run) - 1]
+        for high in (top, top, 2)
+    )
+    expected = np.zeros((2, width, width), np.int64)
+    np.add.at(expected, (groups, truth, pred), 1)
+    by_group, total = np.zeros_like(expected), np.zeros_like(expected[:1])
+    assert _counting.add_pairs(by_group, None, truth, pred, 0, None, groups, 0, False)
+    assert _counting.add_pairs(total, None, truth, pred, 0, None, None, 0, False)
+    assert np.array_equal(by_group, expected)
+    assert np.array_equal(total[0], expected.sum(axis=0))
+    pred[20_000] = -100 if dtype == "i1" else width
+    assert not _counting.add_pairs(total, None, truth, pred, 0, None, None, 0, False)

@@ -1,5 +1,9 @@
 """Every way to hold labels gives the clean array's counts, or an error that says why not."""
 
+import pickle
+from collections import deque
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from awkward import FORMS, WORDS
@@ -10,7 +14,8 @@ from plain import peak_bytes, plain_table
 
 import foldwise as fw
 from foldwise import metrics
-from foldwise._inputs.labels.encoding import encode
+from foldwise._inputs.labels.column import UnsupportedTarget, read_column
+from foldwise._inputs.labels.encoding import classify, encode
 
 BIG = 2**60
 
@@ -23,7 +28,9 @@ def test_every_form_counts_alike(form, n_rows):
     held = FORMS[form](truth), FORMS[form](pred)
     expected = plain_table(truth, pred)
     assert_array_equal(metrics.confusion_matrix(*held), expected, strict=True)
-    assert_array_equal(fw.confusion(*held).counts, expected, strict=True)
+    matrix = fw.confusion(*held)
+    order = matrix.labels.argsort()  # Ordered categories keep their own order.
+    assert_array_equal(matrix.counts[order][:, order], expected, strict=True)
     assert metrics.accuracy_score(*held) == np.mean(truth == pred)
     _, codes, counts = np.unique(truth, return_inverse=True, return_counts=True)
     assert_array_equal(encode(held[0], "y").codes, codes)
@@ -199,9 +206,9 @@ text_holders = pytest.mark.parametrize(
 
 
 def assert_encodes(column, words):
-    classes, codes, _ = encode(column, "y")
-    assert classes.tolist() == sorted(set(words))
-    assert classes[codes].tolist() == words
+    encoded = encode(column, "y")
+    assert encoded.classes.tolist() == sorted(set(words))
+    assert encoded.values().tolist() == words
 
 
 @text_holders
@@ -225,7 +232,7 @@ def test_a_column_of_score_lists(maker):
     matrix = fw.confusion(hold([1, 0, 0]), hold([[0.1, 0.9], [0.8, 0.2], [0.3, 0.7]]), class_axis=1)
     assert matrix.counts.tolist() == [[1, 1], [0, 1]]
     for second_row in [0.5], None:
-        with pytest.raises(ValueError, match="Each row of y_pred needs one score for every class"):
+        with pytest.raises(ValueError, match="y_pred .* needs one score for every class"):
             fw.confusion([1, 0], hold([[0.1, 0.9], second_row]), class_axis=1)
     with pytest.raises(ValueError, match="y_pred"):
         fw.confusion([1, 0], hold([[0.1, 0.9], [0.5, None]]), class_axis=1)
@@ -238,3 +245,99 @@ def test_many_classes_at_any_spacing(spacing):
     recall = metrics.recall_score(truth, pred, average=None)
     assert_array_equal(recall, (truth == pred)[truth.argsort()])
     assert_array_equal(fw.confusion_by(truth, pred > 0, pred > 0).keys, np.sort(truth))
+
+
+def objects(*labels):
+    return np.fromiter(labels, object)
+
+
+@dataclass(frozen=True, order=True)
+class Reading:
+    value: float
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        (objects(frozenset("a"), frozenset("b")), "neither comes first"),
+        (objects((1, frozenset("a")), (1, frozenset("b"))), "neither comes first"),
+        (objects(Reading(np.nan), Reading(1.0)), "neither comes first"),
+        (objects((1, np.nan), (2, 0.0)), "holds NaN"),
+        (objects((1, (np.nan,)), (2, (0.0,))), "holds NaN"),
+        (objects({"a"}, {"b"}), "not a label"),
+        (np.array([(1, np.nan), (2, 0)], "i4,f8"), "missing value at row 0"),
+    ],
+)
+def test_labels_without_a_total_order_are_refused(labels, cause):
+    labels = np.tile(labels, 3)
+    for call in (
+        lambda: fw.confusion(labels, labels),
+        lambda: metrics.accuracy_score(labels, labels),
+        lambda: fw.confusion_by(labels, [0] * 6, [0] * 6),
+        lambda: fw.assign_folds(6, 2, stratify=labels),
+        lambda: fw.assign_folds(6, 2, groups=labels),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            call()
+
+
+def test_sets_are_refused_even_if_each_column_has_an_order():
+    with pytest.raises(ValueError, match="y_true and y_pred cannot be sorted"):
+        fw.confusion(objects(frozenset("a")), objects(frozenset("b")))
+
+
+@pytest.mark.parametrize("classes", [[frozenset("a"), frozenset("ab")], [(1, None), (2, None)]])
+def test_objects_that_do_sort_are_counted(classes):
+    matrix = fw.confusion(objects(*classes)[[1, 0, 1]], objects(*classes)[[0, 0, 1]])
+    assert (matrix.labels.tolist(), matrix.counts.tolist()) == (classes, [[1, 0], [1, 1]])
+
+
+@pytest.mark.parametrize("classes", [[0, 1], ["a", "b"]])
+def test_a_long_deque_counts_like_a_list(classes):
+    window = deque(classes * 270_000)
+    assert fw.confusion(window, window).counts.tolist() == [[270_000, 0], [0, 270_000]]
+
+
+def test_a_refused_target_carries_its_cause_through_a_pickle():
+    with pytest.raises(UnsupportedTarget) as caught:
+        encode([0, 0.5], "y")
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.kind, error.detail[:20]) == ("continuous", "y holds 0.5 at row 1")
+    assert str(error) == f"continuous is not supported: {error.detail}"
+
+
+@pytest.mark.filterwarnings("ignore:A single label")
+@given(
+    st.sampled_from([1, 3, 1000, 10**6, 10**15]),
+    st.sampled_from([0, -7, 2**30 - 3, -(2**62)]),
+    st.sampled_from([1, 2, 5, 90, 300]),
+    st.sampled_from([7, 5000, 90_000]),
+)
+def test_every_route_finds_the_same_classes(spacing, low, n_classes, n_rows):
+    rng = np.random.default_rng(n_rows)
+    truth, pred = (rng.zipf(2.0, (2, n_rows)) % n_classes) * spacing + low
+    assert_array_equal(metrics.confusion_matrix(truth, pred[::-1]), plain_table(truth, pred[::-1]))
+    stack = fw.confusion_by(truth, pred > low, pred > low)
+    classes, codes, counts = np.unique(truth, return_inverse=True, return_counts=True)
+    assert_array_equal(stack.keys, classes)
+    assert_array_equal(stack.counts.sum(axis=(1, 2)), counts)
+    for numbered in encode(truth, "y"), classify(read_column(truth, "y")):
+        assert_array_equal(numbered.classes, classes, strict=True)
+        assert_array_equal(numbered.rows_of(len(classes) - 1), truth == classes[-1])
+        assert_array_equal(numbered.codes, codes)
+
+
+def test_a_guessed_range_may_pass_the_end_of_the_dtype():
+    for dtype, top in ("u1", 255), ("i1", 127), ("f2", 65504):
+        labels = np.resize(np.array([top - 64, top], dtype), 300_000)
+        labels[1] = top - 1024 if dtype == "f2" else top - 32
+        matrix = fw.confusion(labels, labels)
+        assert_array_equal(matrix.labels, np.unique(labels), strict=True)
+
+
+@given(st.integers(1, 5), st.integers(1, 6), st.data())
+def test_ids_are_spread_over_their_items(n_items, length, data):
+    start = data.draw(st.integers(0, n_items * length - 1))
+    stop = data.draw(st.integers(start + 1, n_items * length))
+    spread = encode(np.arange(n_items), "groups").spread((n_items, length))
+    assert spread.block(start, stop).tolist() == [row // length for row in range(start, stop)]

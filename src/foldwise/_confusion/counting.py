@@ -9,10 +9,7 @@ import numpy as np
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import UnknownEntry, with_guessed_classes
-from foldwise._inputs.labels.encoding import positions_among as positions_among
-from foldwise._inputs.labels.limits import MAX_CELLS as MAX_CELLS
-from foldwise._inputs.labels.limits import MAX_CLASSES as MAX_CLASSES
-from foldwise._inputs.labels.limits import TooManyClasses
+from foldwise._inputs.labels.limits import MAX_CELLS, MAX_CLASSES, TooManyClasses
 from foldwise._inputs.numeric.weights import sum_dtype, weight_block
 from foldwise._kernels import _counting, _formulas
 from foldwise._threads import reduce_chunks

@@ -5,18 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.containers import only_column
 from foldwise._inputs.labels.column import Labels
-from foldwise._kernels import _counting
+from foldwise._kernels import _matches
 from foldwise._threads import reduce_chunks
 from foldwise._tuning.labels import MATCHING_GRAIN_BYTES
 
 _COMPARABLE_KINDS = {"UU", *(left + right for left in "biuf" for right in "biuf")}
 
 
-def count_matches(y_true: Any, y_pred: Any) -> tuple[int, int] | None:
+def count_matches(truth: Any, pred: Any) -> tuple[int, int] | None:
     """The right and the wrong rows of two plain vectors. None if the input needs a closer look."""
-    truth, pred = only_column(y_true), only_column(y_pred)
     if not (
         type(truth) is type(pred) is np.ndarray
         and (kinds := truth.dtype.kind + pred.dtype.kind) in _COMPARABLE_KINDS
@@ -28,9 +26,7 @@ def count_matches(y_true: Any, y_pred: Any) -> tuple[int, int] | None:
     def in_chunk(start: int, stop: int) -> float:
         if "f" not in kinds:  # Any integer or text is a label, but a float must be whole.
             return int(np.count_nonzero(truth[start:stop] == pred[start:stop]))
-        n_equal = _counting.matches(
-            *(Labels("", side).block(start, stop) for side in (truth, pred))
-        )
+        n_equal = _matches.count(*(Labels("", side).block(start, stop) for side in (truth, pred)))
         return np.nan if n_equal is None else n_equal
 
     n_right = reduce_chunks(

@@ -15,9 +15,6 @@ def add_pairs(
     per_class: bool,
     pred_base: int = 0,
 ) -> bool: ...
-def matches(truth: NDArray[Any], pred: NDArray[Any]) -> int | None: ...
 def count_short_vectors(
     truth: object, pred: object
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]] | None: ...
-
-at_once = count_short_vectors

@@ -9,7 +9,7 @@ from foldwise._confusion.counting import Outcomes, count_outcomes
 from foldwise._confusion.matches import count_matches
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, check_same_length, is_sparse
-from foldwise._inputs.containers import column_names
+from foldwise._inputs.containers import column_names, only_column
 from foldwise._inputs.labels.column import Labels, UnsupportedTarget, as_labels
 from foldwise._inputs.labels.encoding import classify
 from foldwise._inputs.labels.indicators import USUAL_BOUNDS, indicator_of, read_two_valued
@@ -28,7 +28,11 @@ def outcomes_or_indicators(
 ) -> Outcomes | Indicators:
     """With `by_equality` only right and wrong rows matter, so all may count as of one class."""
     if sample_weight is None:
-        if found := _counting.count_short_vectors(y_true, y_pred):
+        found = _counting.count_short_vectors(y_true, y_pred)
+        if not found:
+            y_true, y_pred = only_column(y_true, "y_true"), only_column(y_pred, "y_pred")
+            found = _counting.count_short_vectors(y_true, y_pred)
+        if found:
             outcomes = _formulas.outcomes_of(found[1])
             return Outcomes(found[0], outcomes, outcomes)
         if by_equality and (matches := count_matches(y_true, y_pred)):
@@ -85,7 +89,11 @@ def read_targets(
         differs = true_matrix != pred_matrix
         differs = differs if is_sparse(differs) else np.asarray(differs)
         return Indicators(differs > differs, differs, weights)
-    return Indicators(indicator_of(true_matrix, true_bounds, "y_true"), indicator_of(pred_matrix, pred_bounds, "y_pred"), weights)
+    return Indicators(
+        indicator_of(true_matrix, true_bounds, "y_true"),
+        indicator_of(pred_matrix, pred_bounds, "y_pred"),
+        weights,
+    )
 
 
 class naming_mixed_kinds:

@@ -20,7 +20,7 @@ from foldwise._inputs.arrays import (
 from foldwise._inputs.containers import only_column
 from foldwise._inputs.labels import dictionaries
 from foldwise._inputs.labels.codes import code_dtype
-from foldwise._kernels import _scan
+from foldwise._kernels import _encoding
 from foldwise._threads import for_chunks, reduce_chunks
 from foldwise._tuning.labels import LABEL_GRAIN
 
@@ -68,7 +68,13 @@ class Labels:
 
     @classmethod
     def computed(
-        cls, name: str, shape: tuple[int, ...], dictionary: Array, fill: Fill, grain: int, is_exact: bool
+        cls,
+        name: str,
+        shape: tuple[int, ...],
+        dictionary: Array,
+        fill: Fill,
+        grain: int,
+        is_exact: bool,
     ) -> "Labels":
         """A column whose entries are worked out block by block, and stored only on request."""
         labels = cls.__new__(cls)
@@ -180,7 +186,7 @@ class Labels:
 
     def _chunk_bounds(self, start: int, stop: int) -> tuple[int, int]:
         entries = self.block(start, stop)
-        low, high, bad_row = _scan.bounds(entries)
+        low, high, bad_row = _encoding.bounds(entries)
         if low == _NOT_A_TIME and self.entries.dtype.kind in "mM":
             bad_row = int(entries.argmin())
         if bad_row >= 0:

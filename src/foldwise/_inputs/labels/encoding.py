@@ -17,7 +17,7 @@ from foldwise._inputs.labels.classes import joined, positions_in, sort_classes
 from foldwise._inputs.labels.codes import code_dtype
 from foldwise._inputs.labels.column import Labels, are_missing, check_dictionary, read_column
 from foldwise._inputs.labels.limits import check_class_limit
-from foldwise._kernels import _dictionaries, _encoding, _scan
+from foldwise._kernels import _dictionaries, _encoding
 from foldwise._threads import for_chunks, reduce_chunks
 from foldwise._tuning import labels as tuning
 
@@ -119,7 +119,9 @@ def _number(columns: Sequence[Labels], needs: Needs) -> list[Labels]:
     if not needs.stored and is_wide and (few := _by_search(columns, low, high, needs.limit)):
         return few
     if width <= min(tallied, _MAX_ENTRY):
-        return _by_tally(columns, low, width, needs.limit, lambda at: _as_classes(at + low, columns))
+        return _by_tally(
+            columns, low, width, needs.limit, lambda at: _as_classes(at + low, columns)
+        )
     return _by_dictionary([_hashed(column) for column in columns], needs)
 
 
@@ -139,7 +141,7 @@ def _width(low: int, high: int) -> int:
 def _by_sample(columns: Sequence[Labels], spare: int) -> list[Labels] | None:
     is_whole = columns[0].size <= tuning.GUESS_ALL_ROWS
     samples = [c.block(0, c.size) if is_whole else c.sample(tuning.GUESS_ROWS) for c in columns]
-    lows, highs, bad_rows = zip(*map(_scan.bounds, samples), strict=True)
+    lows, highs, bad_rows = zip(*map(_encoding.bounds, samples), strict=True)
     low, high = min(lows), max(highs)
     if max(bad_rows) >= 0:
         return None

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, at, clean, flat_rows
-from foldwise._inputs.containers import bfloat16_bits, only_column
+from foldwise._inputs.arrays import Array, at, clean, flat_rows, unnested
+from foldwise._inputs.containers import bfloat16_bits
 from foldwise._inputs.labels.classes import positions_in
 from foldwise._inputs.labels.column import Labels, read_column
 from foldwise._inputs.labels.encoding import positions_among
@@ -160,18 +160,3 @@ def _refuse_ties(rows: Array, scores: Array, shape: tuple[int, ...], is_kept: Ar
     else:
         cause, remedy = f"{n_winners} classes tie for its highest score", ". Pass the true labels"
     raise ValueError(f"y_true has no single class {at(rows[tied], shape)}: {cause}{remedy}.")
-
-
-def unnested(obj: Any, name: str) -> Any:
-    """A column with a list of scores in each cell as a matrix, and anything else unchanged."""
-    column = only_column(obj)
-    is_column = getattr(column, "ndim", 1) == 1 and hasattr(column, "__array__")
-    if not (is_column and hasattr(column, "__getitem__")):
-        return obj
-    head = np.asarray(column[:1])
-    if head.dtype != object or not any(isinstance(row, list | tuple | np.ndarray) for row in head):
-        return obj
-    try:
-        return np.array(np.asarray(column).tolist())
-    except ValueError as error:
-        raise ValueError(f"Each row of {name} needs one score for every class.") from error

@@ -1,0 +1,5 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def count(truth: NDArray[Any], pred: NDArray[Any]) -> int | None: ...
