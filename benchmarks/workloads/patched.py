@@ -3,12 +3,12 @@
 from functools import partial
 
 import numpy as np
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, make_classification
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from workload import OURS, SCIKIT_LEARN, Workload
 
 import foldwise as fw
@@ -30,6 +30,14 @@ def search(X, y):
     scoring = ["accuracy", "precision", "recall", "f1"]
     grid = {"logisticregression__C": np.logspace(-2, 2, 12)}
     found = GridSearchCV(scaled(LogisticRegression()), grid, scoring=scoring, refit="f1").fit(X, y)
+    return [found.cv_results_[f"mean_test_{name}"] for name in scoring]
+
+
+def search_by_probabilities(X, y):
+    scoring = ["roc_auc", "neg_log_loss", "f1"]
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    grid = {"logisticregression__C": [0.01, 0.1, 1, 10]}
+    found = GridSearchCV(model, grid, scoring=scoring, refit="roc_auc").fit(X, y)
     return [found.cv_results_[f"mean_test_{name}"] for name in scoring]
 
 
@@ -58,6 +66,15 @@ WORKLOADS = [
             evaluation.with_scikit_learn,
         ),
         ("GridSearchCV, 569 rows, 4 scorers", 2, tumours, search),
+        *(
+            (
+                f"GridSearchCV by AUC, log loss and F1, {n_rows:,} x 30",
+                target,
+                partial(make_classification, n_rows, 30, random_state=0),
+                search_by_probabilities,
+            )
+            for n_rows, target in [(7_000, 1.9), (70_000, 1.3)]
+        ),
         ("permutation_importance, F1", 3, fitted_on_tumours, rank_features),
         ("TunedThresholdClassifierCV, F1", 12, tumours, tune_threshold),
     ]

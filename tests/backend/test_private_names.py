@@ -75,7 +75,8 @@ def test_split_hooks_are_all_the_private_methods_of_the_splitters():
     splitters = sk.KFold, sk.StratifiedKFold, sk.StratifiedGroupKFold, sk.ShuffleSplit
     methods = {name for cv in splitters for name in dir(cv) if callable(getattr(cv, name))}
     steps = {name for name in methods if name[0] == "_" and "__" not in name}
-    assert {name for name in steps if not name.startswith("_get_")} == set(private.SPLIT_HOOKS)
+    routing = {name for name in steps if name.startswith(("_get_", "_build_request"))}
+    assert steps - routing == set(private.SPLIT_HOOKS)
 
 
 def test_shuffle_splitters_keep_their_default_test_size():
