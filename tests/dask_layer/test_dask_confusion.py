@@ -1,5 +1,6 @@
 import runpy
 import sys
+from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
@@ -191,6 +192,84 @@ def test_a_label_outside_labels_is_refused():
 def test_bad_arguments_are_refused_at_once(changes, error, message):
     with pytest.raises(error, match=message):
         fwd.confusion(**{"y_true": da.zeros(6), "y_pred": da.zeros(6), **changes})
+
+
+@settings(max_examples=25)
+@given(st.data(), st.sampled_from([(7,), (7, 3), (7, 3, 2)]), st.sampled_from([1, 2, None]))
+def test_slices_cut_anyhow_are_those_of_the_whole(data, shape, n_columns):
+    """The groups are one column or two for the first axis, or else have the labels' shape."""
+    rng = np.random.default_rng(0)
+    groups = rng.integers(3, size={1: (7,), 2: (7, 2), None: shape}[n_columns])
+    truth, pred, weights = rng.integers(4, size=(3, *shape))
+    lazy = [cut_anyhow(data, array) for array in (groups, truth, pred, weights)]
+    stack = fwd.confusion_by(*lazy[:3], sample_weight=lazy[3], ignore=0).compute()
+    assert stack == fw.confusion_by(groups, truth, pred, sample_weight=weights, ignore=0)
+
+
+def test_slices_by_the_columns_of_a_frame():
+    table = pd.DataFrame(
+        {"word": WORDS[PRED % 3], "late": np.arange(60) > 40, "y": TRUTH, "p": PRED}
+    )
+    frame = partitioned(table, [0, 3, 0, 40, 17])
+    for by in "word", ["word", "late"]:
+        stack = fwd.confusion_by(frame[by], frame.y, frame.p).compute()
+        expected = fw.confusion_by(table[by], TRUTH, PRED)
+        pd.testing.assert_frame_equal(stack.report(), expected.report())
+    with pytest.raises(ValueError, match=r"groups has shape \(5,\)"):
+        fwd.confusion_by(da.zeros(5), da.zeros(6), da.zeros(6))
+
+
+def test_ordered_categories_keep_their_order():
+    grades = pd.CategoricalDtype(["low", "mid", "high", "top"], ordered=True)
+    codes = {"truth": TRUTH, "pred": np.sort(PRED % 4)}
+    table = pd.DataFrame({k: pd.Categorical.from_codes(v, dtype=grades) for k, v in codes.items()})
+    frame = partitioned(table[::-1], [5, 0, 30, 25])
+    stack = fwd.confusion_by(frame.pred, frame.truth, frame.pred).compute()
+    matrix = fwd.confusion(frame.truth, frame.pred).compute()
+    assert list(stack.keys) == list(stack.labels) == list(matrix.labels) == list(grades.categories)
+
+
+@pytest.mark.parametrize("make", [int, lambda label: iter([label]), IntEnum("Tag", {"PAD": 0})])
+def test_a_predicted_ignored_label_is_only_a_miss(make):
+    truth, pred = da.from_array([0, 0, 1, 1, 2, 2], 2), da.from_array([0, 1, 1, 0, 2, 2], 2)
+    assert fwd.confusion(truth, pred, ignore=make(0)).compute().jaccard(average="macro") == 0.75
+
+
+def test_names_that_contradict_positions_are_refused():
+    scores = partitioned(pd.DataFrame({"dog": [0.1, 0.9], "cat": [0.9, 0.1]}), [1, 1])
+    truth = partitioned(pd.Series(["cat", "dog"]), [1, 1])
+    with pytest.raises(ValueError, match="classes of y_pred"):
+        fwd.confusion(truth, scores, labels=["cat", "dog"], class_axis=1).compute()
+    with pytest.raises(ValueError, match="data frame of several columns"):
+        fwd.confusion(scores > 0.5, scores > 0.5).compute()
+
+
+@pytest.mark.parametrize("chunks", [-1, (4, -1), (12, 2), 3])
+def test_only_the_whole_table_can_be_one_hot(chunks):
+    one_hot = np.eye(4, dtype=int)[np.arange(24) % 4]
+    with pytest.raises(ValueError, match="look one-hot"):
+        fwd.confusion(*[da.from_array(one_hot, chunks)] * 2).compute()
+    mask = one_hot.copy()
+    mask[-2:] = [[0, 0, 0, 0], [1, 0, 0, 1]]
+    for truth, pred in (one_hot, mask), (one_hot[:9], one_hot[:9]):
+        matrix = fwd.confusion(da.from_array(truth, chunks), da.from_array(pred, chunks))
+        assert matrix.compute() == fw.confusion(truth, pred)
+
+
+@pytest.mark.parametrize("is_arrow", [False, True])
+def test_a_column_of_score_lists(is_arrow):
+    pa = pytest.importorskip("pyarrow")
+    scores = np.random.default_rng(0).random((60, 4))
+    lists = pd.Series(
+        list(scores), dtype=pd.ArrowDtype(pa.list_(pa.float64())) if is_arrow else None
+    )
+    frame = partitioned(pd.DataFrame({"y": TRUTH, "scores": lists}), [20, 0, 40])
+    matrix = fwd.confusion(frame.y, frame.scores, class_axis=1).compute()
+    assert matrix == fw.confusion(TRUTH, scores, class_axis=1)
+    stack = fwd.confusion_by(frame.y, frame.y, frame.scores, class_axis=-1).compute()
+    assert stack == fw.confusion_by(TRUTH, TRUTH, scores, class_axis=1)
+    with pytest.raises(ValueError, match="class_axis must be 1"):
+        fwd.confusion(frame.y, frame.scores, class_axis=0)
 
 
 def test_parquet_example(tmp_path, monkeypatch, capsys):

@@ -1,18 +1,42 @@
-"""A confusion matrix for each chunk, added up."""
+"""A confusion matrix or stack for each chunk, added up."""
+
+from __future__ import annotations
 
 from copy import deepcopy
 from functools import partial
-from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
-from dask.base import is_dask_collection
-from dask.delayed import Delayed
+import numpy as np
+from dask.delayed import Delayed, delayed
 
-from foldwise._confusion import build
-from foldwise._confusion.matrix import ConfusionMatrix
-from foldwise.dask._chunks import Collection, Input, is_frame, map_chunks, merge_chunks, shape_of
+from foldwise._confusion.build import count
+from foldwise._confusion.given import ignored_labels
+from foldwise._confusion.targets import ONE_HOT_ROWS, one_hot_error
+from foldwise._inputs.arrays import Array
+from foldwise._public import shared_text
+from foldwise.dask._chunks import Collection, Place, is_frame, map_chunks, merge_chunks
+from foldwise.dask._pairing import GROUPS, PAIRING, check_not_lazy, paired
+
+_documented = shared_text(
+    pairing=PAIRING,
+    groups=GROUPS,
+    parameters="""
+    y_true, y_pred : Dask array, series or data frame
+        Labels of any equal shape. Each chunk may hold different classes.
+    labels : array-like, optional
+        The classes, in order, and in memory. By default, those that occur in any chunk.
+    sample_weight : Dask array or series, optional
+        What each row adds in place of one, in the shape of the labels.
+    ignore : label or iterable of labels, optional
+        Rows with such a true label are left out, and to predict one is a miss.
+    class_axis : int, optional
+        The axis of one-hot rows, probabilities or logits. It is 1 for a data frame of them, or a
+        series with a list of them in each row. Position j on it means `labels[j]`, or else j.
+    """,
+)
 
 
+@_documented
 def confusion(
     y_true: Collection,
     y_pred: Collection,
@@ -22,61 +46,139 @@ def confusion(
     ignore: Any = None,
     class_axis: int | None = None,
 ) -> Delayed:
-    """`foldwise.confusion` of Dask collections, as a Delayed `ConfusionMatrix`.
+    """`foldwise.confusion` of Dask collections.
 
-    Rows are paired by position. Chunks may be empty, hold different classes and, if their lengths
-    are known, be cut differently in each input.
+    $pairing
 
     Parameters
     ----------
-    y_true, y_pred, sample_weight
-        Dask arrays, series or data frames.
-    labels, ignore, class_axis
-        As in `foldwise.confusion`, and in memory.
+    $parameters
+
+    Returns
+    -------
+    Delayed
+        It computes to a `ConfusionMatrix`.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> import foldwise.dask as fwd
+    >>> truth, predicted = da.from_array([0, 0, 1, 1], 2), da.from_array([0, 1, 1, 1], 3)
+    >>> fwd.confusion(truth, predicted).compute().accuracy()
+    0.75
     """
-    for name, value in ("labels", labels), ("ignore", ignore):
-        if is_dask_collection(value):
-            raise TypeError(f"{name} must be in memory. Pass {name}.compute().")
-    nothing = build.confusion([], [], labels=labels, ignore=ignore)  # Refuses bad ones now.
-    options = {
-        "labels": None if labels is None else nothing.labels,
-        "ignore": deepcopy(ignore),
-        "class_axis": class_axis,
-    }
-    named = {"y_true": y_true, "y_pred": y_pred}
-    if sample_weight is not None:
-        named["sample_weight"] = sample_weight
-    matrices = map_chunks("confusion", partial(_count, options), _paired(named, class_axis))
-    return merge_chunks(matrices, sum)
+    return _counted(None, y_true, y_pred, labels, sample_weight, ignore, class_axis)
 
 
-def _count(options: dict[str, Any], place: object, shared: None, **chunks: Any) -> ConfusionMatrix:
-    return build.confusion(**chunks, **options)
+@_documented
+def confusion_by(
+    groups: Collection,
+    y_true: Collection,
+    y_pred: Collection,
+    *,
+    labels: Any = None,
+    sample_weight: Collection | None = None,
+    ignore: Any = None,
+    class_axis: int | None = None,
+) -> Delayed:
+    """`foldwise.confusion_by` of Dask collections: a matrix for each slice, without a shuffle.
+
+    $pairing
+
+    Parameters
+    ----------
+    $groups
+    $parameters
+
+    Returns
+    -------
+    Delayed
+        It computes to a `ConfusionStack`.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> import foldwise.dask as fwd
+    >>> site = da.from_array(["north", "south", "north", "south"], 2)
+    >>> truth, predicted = da.from_array([0, 0, 1, 1], 2), da.from_array([0, 1, 1, 1], 2)
+    >>> fwd.confusion_by(site, truth, predicted).compute()["south"].accuracy()
+    0.5
+    """
+    if groups is None:
+        raise ValueError("groups is None. For one matrix of all the rows, use confusion.")
+    return _counted(groups, y_true, y_pred, labels, sample_weight, ignore, class_axis)
 
 
-def _paired(named: dict[str, Collection], class_axis: int | None) -> list[Input]:
-    shapes = {name: shape_of(data, name) for name, data in named.items()}
-    axes = {name: list(range(len(shape))) for name, shape in shapes.items()}
-    if class_axis is not None:
-        widest = max(shapes["y_true"], shapes["y_pred"], key=len)
-        build.check_class_axis(class_axis, widest)
-        for name in "y_true", "y_pred":
-            if len(shapes[name]) == len(widest):
-                del axes[name][class_axis]
-            if is_frame(named[name]) and axes[name] != [0]:
-                raise ValueError(f"{name} is a data frame, so class_axis must be 1, its columns.")
-
-    label_shapes = {name: [shapes[name][axis] for axis in axes[name]] for name in named}
-    for name in named:
-        if not _may_match(label_shapes[name], label_shapes["y_true"]):
-            raise build.shapes_differ(name, shapes[name], shapes["y_true"])
-    n_axes = min(1 if is_frame(data) else len(axes[name]) for name, data in named.items())
-    return [Input(name, data, tuple(axes[name][:n_axes])) for name, data in named.items()]
-
-
-def _may_match(left: list[Any], right: list[Any]) -> bool:
-    if {len(left), len(right)} == {1, 2}:  # A vector matches a column.
-        left, right = [*left, 1][:2], [*right, 1][:2]
-    return len(left) == len(right) and all(
-        a == b or isnan(a + b) for a, b in zip(left, right, strict=True)
+def _counted(
+    groups: Collection | None,
+    y_true: Collection,
+    y_pred: Collection,
+    labels: Any,
+    sample_weight: Collection | None,
+    ignore: Any,
+    class_axis: int | None,
+) -> Delayed:
+    check_not_lazy(labels=labels, ignore=ignore)
+    ignore = None if ignore is None else ignored_labels(ignore)
+    options = {"labels": deepcopy(labels), "ignore": ignore}
+    count(None, [], [], **options)  # This refuses bad ones now.
+    inputs = paired({"y_true": y_true, "y_pred": y_pred}, sample_weight, groups, class_axis)
+    work = partial(_count_chunk, options | {"class_axis": class_axis})
+    may_be_one_hot = class_axis is None and all(
+        not is_frame(y) and y.ndim == 2 and y.shape[1] != 1 and y.dtype.kind in "biuf"
+        for y in (y_true, y_pred)
     )
+    if not may_be_one_hot:
+        return merge_chunks(map_chunks("confusion", work, inputs), sum)
+    blocks = map_chunks("confusion", partial(_count_table_chunk, work), inputs)
+    counts: Delayed = delayed(_unless_one_hot, pure=True)(merge_chunks(blocks, _add_tables))
+    return counts
+
+
+def _count_chunk(
+    options: dict[str, Any], place: Place, shared: None, groups: Any = None, **chunks: Any
+) -> Any:
+    has_no_lists = chunks["y_true"].shape == chunks["y_pred"].shape == (0,)
+    if has_no_lists and options["class_axis"] is not None:
+        # An empty column of score lists does not show how many classes there are.
+        chunks, options = chunks | {"y_true": [], "y_pred": []}, options | {"class_axis": None}
+    return count(groups, **chunks, **options, is_whole=False)
+
+
+class _TableCounts(NamedTuple):
+    """The counts of some chunks of two tables, and what tells whether the whole is one-hot.
+
+    Chunks may part the columns, so a chunk can only say which of its rows hold a 1. Each row must
+    be named once: `surplus` is the number and the sum of the rows that were named, less those of
+    all rows, for each table. It is NaN once a row is seen to hold more than a single 1.
+    """
+
+    counts: Any
+    n_rows: int
+    surplus: Array
+
+
+def _count_table_chunk(work: Any, place: Place, shared: None, **chunks: Any) -> _TableCounts:
+    n_rows = 0 if any(place.numbers[1:]) else len(chunks["y_true"])
+    named = [_rows_with_a_one(chunks[name]) for name in ("y_true", "y_pred")]
+    surplus = np.subtract(named, [n_rows, n_rows * (n_rows - 1) // 2])
+    return _TableCounts(work(place, shared, **chunks), n_rows, surplus)
+
+
+def _rows_with_a_one(table: Array) -> tuple[float, float]:
+    """The number and the sum of the rows that hold a 1, or NaN if any holds more than that."""
+    if np.count_nonzero(table[:1]) <= 1 and (n_set := np.count_nonzero(table)) <= len(table):
+        rows = np.flatnonzero((table == 1).any(axis=1))
+        if len(rows) == n_set:
+            return len(rows), int(rows.sum())
+    return np.nan, np.nan
+
+
+def _add_tables(parts: list[_TableCounts]) -> _TableCounts:
+    return _TableCounts(*map(sum, zip(*parts, strict=True)))  # type: ignore[arg-type]
+
+
+def _unless_one_hot(whole: _TableCounts) -> Any:
+    if whole.n_rows >= ONE_HOT_ROWS and (whole.surplus == 0).all():
+        raise one_hot_error()
+    return whole.counts

@@ -1,5 +1,7 @@
 """A column range for each chunk, merged, and each chunk scaled by the result."""
 
+from __future__ import annotations
+
 from functools import partial, reduce
 from math import isnan
 from operator import or_
@@ -27,7 +29,26 @@ from foldwise.dask._chunks import (
 
 
 def column_range(X: Collection) -> Delayed:
-    """`foldwise.column_range` of a Dask array or data frame, as a Delayed `ColumnRange`."""
+    """`foldwise.column_range` of a Dask array or data frame.
+
+    Parameters
+    ----------
+    X : Dask array or data frame of shape (n_rows, n_columns)
+        Numbers. Missing values are skipped.
+
+    Returns
+    -------
+    Delayed
+        It computes to the `ColumnRange` of the whole table, however that is cut.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> import foldwise.dask as fwd
+    >>> X = da.from_array([[1.0, 10], [3, 30], [2, 50]], chunks=2)
+    >>> fwd.column_range(X).compute().max
+    array([ 3., 50.])
+    """
     in_memory.column_range(_without_rows(X))  # Refuses a wrong dtype now.
     axes = (0,) if is_frame(X) else (0, 1)
     ranges = map_chunks("column-range", _find_range, [Input("X", X, axes)])
@@ -46,12 +67,30 @@ def scale(
 
     Parameters
     ----------
-    X
-        A Dask array or data frame.
-    span
-        A `ColumnRange`, or the Delayed one that `column_range` returns.
-    feature_range, clip, dtype
-        As in `ColumnRange.scale`.
+    X : Dask array or data frame of shape (n_rows, n_columns)
+        If both it and the range have column names, they must be the same.
+    span : ColumnRange or Delayed
+        The range to scale by. A Delayed one is found again on every compute.
+    feature_range : (low, high), default=(0, 1)
+        What each column's minimum and maximum become.
+    clip : bool, default=False
+        Whether to keep values beyond the range within `feature_range`.
+    dtype : float dtype, optional
+        That of the result. By default it is that of `X` if `X` holds floats, and else float64.
+
+    Returns
+    -------
+    Dask array or data frame
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> import foldwise.dask as fwd
+    >>> X = da.from_array([[1.0, 10], [3, 30], [2, 50]], chunks=2)
+    >>> fwd.scale(X, fwd.column_range(X)).compute()
+    array([[0. , 0. ],
+           [1. , 0.5],
+           [0.5, 1. ]])
     """
     if not isinstance(span, ColumnRange | Delayed):
         raise TypeError(f"span must be a ColumnRange or a Delayed one, got {type(span).__name__}.")
