@@ -1,3 +1,6 @@
 kernels += {
+  'scores/_entries': false,
+  'scores/_merging': true,
+  'scores/_ordering': true,
   'scores/_ranking': true,
 }

@@ -168,8 +168,8 @@ def large_scores(kind, rng, n_rows):
 @pytest.mark.parametrize("kind", ["float32", "below zero", "saturated", "tied", "crowded"])
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_many_chunks_on_any_number_of_threads(kind, is_weighted, monkeypatch):
-    monkeypatch.setattr(ranking, "_SORT_GRAIN", 1000)
-    rng, n_rows = np.random.default_rng(1), 2 * ranking.GRAIN + 11
+    monkeypatch.setattr(ranking, "SORT_GRAIN", 1000)
+    rng, n_rows = np.random.default_rng(1), 2 * ranking.RANKING_GRAIN + 11
     y_true, scores = rng.integers(0, 2, n_rows), large_scores(kind, rng, n_rows)
     options = {"sample_weight": rng.random(n_rows) if is_weighted else None}
 

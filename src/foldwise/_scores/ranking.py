@@ -1,92 +1,52 @@
-"""Rows in order of descending score. Sorting values is several times faster than an arg-sort."""
+"""Unweighted rows in order of descending score, each packed with its class into one word."""
 
-from collections.abc import Callable
-from operator import add
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import pairwise
+from operator import add, iadd
+from typing import TypeVar
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, block, clean
-from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.arrays import Array, block
 from foldwise._inputs.numeric.scores import sortable
-from foldwise._inputs.numeric.weights import sum_dtype
 from foldwise._kernels import _ranking
 from foldwise._threads import for_chunks, reduce_chunks, thread_count
+from foldwise._tuning.scores import RANKING_GRAIN, SORT_GRAIN
 
-GRAIN = 200_000
-_SORT_GRAIN = 40_000
-_LONG_RUN = 500
-
-
-class Side(NamedTuple):
-    """The sorted words of the rows on one side of zero, and their weights."""
-
-    words: Array
-    weights: Array | None
+T = TypeVar("T")
+Chunk = TypeVar("Chunk")
 
 
-class Ranking(NamedTuple):
-    """`restore` turns scores of `score_dtype` back into the caller's dtype."""
-
-    from_zero: Side
-    below_zero: Side
-    score_dtype: np.dtype[np.generic]
-    restore: Callable[[Array], Array]
-
-
-def rank(is_positive: Array, scores: Array, weights: Array | None) -> Ranking:
-    """Sort the rows, leaving out those of weight zero."""
-    if weights is not None:
-        weights = clean(weights, sum_dtype(weights))
-        if np.count_nonzero(has_weight := weights != 0) < len(weights):
-            (rows,) = has_weight.nonzero()  # Three masks would each branch on every row.
-            is_positive, scores, weights = is_positive[rows], scores[rows], weights[rows]
-    values, restore = sortable(scores)
-    words, weights, split = _pack(is_positive, values, weights)
-    if weights is None:
-        upper, lower = words[:split], words[split:]
-        if (step := _ranking.direction(upper, False)) and (
-            other := _ranking.direction(lower, False)
-        ):
-            upper, lower = clean(upper[::step]), clean(lower[::other])
-        else:
-            _sort(words, split, thread_count())
-        return Ranking(Side(upper, None), Side(lower, None), values.dtype, restore)
-    from_zero = _sort_with_weights(words[:split], weights[:split])
-    below_zero = _sort_with_weights(words[split:], weights[split:])
-    return Ranking(from_zero, below_zero, values.dtype, restore)
+def ranked_chunks(is_positive: Array, values: Array) -> list[tuple[Array, bool]]:
+    """The sorted words in chunks of whole ties, each with whether its scores are below zero."""
+    words, split = _pack(is_positive, values)
+    sides = words[:split], words[split:]
+    steps = [_ranking.direction(side, 0) for side in sides]
+    if not all(steps):
+        sort_words(words, split, thread_count())
+    elif -1 in steps:  # A ranked list needs no sorting.
+        for side, step in zip(sides, steps, strict=True):
+            side[:] = side[::step]
+    return [
+        (side[rows], below_zero)
+        for side, below_zero in zip(sides, (False, True), strict=True)
+        for rows in chunks_of_whole_ties(side, 1, RANKING_GRAIN)
+    ]
 
 
-def _pack(
-    is_positive: Array, values: Array, weights: Array | None
-) -> tuple[Array, Array | None, int]:
-    def count_below_zero(start: int, stop: int) -> list[tuple[int, int]]:
-        return [(start, int(np.count_nonzero(values[start:stop] < 0)))]
-
-    n_below = 0
-    lower_rows = {}
-    for start, n_rows in reduce_chunks(count_below_zero, add, len(values), GRAIN):
-        lower_rows[start] = n_below, n_rows
-        n_below += n_rows
-    split = len(values) - n_below
-    words = np.empty(len(values), np.uint32 if values.itemsize == 4 else np.uint64)
-    # With every score on one side of zero, the rows keep their order.
-    moved = None if weights is None or not 0 < split < len(values) else np.empty_like(weights)
-
-    def pack_chunk(start: int, stop: int) -> None:
-        before, n_rows = lower_rows[start]
-        chunk_weights = None if weights is None or moved is None else weights[start:stop]
-        rows = values[start:stop], block(is_positive, start, stop), chunk_weights
-        if not _ranking.pack(*rows, words, moved, start - before, split + before, n_rows):
-            raise ValueError("y_score changed while it was read.")
-
-    for_chunks(pack_chunk, len(values), GRAIN)
-    return words, weights if moved is None else moved, split
+def concordance(is_positive: Array, scores: Array) -> float:
+    """The ROC area, as the exact share of pairs that the positive row wins."""
+    values, _ = sortable(scores)
+    chunks = [words for words, _ in ranked_chunks(is_positive, values)]
+    counted = map_chunks(lambda words: (len(words), *_ranking.pairs(words)), chunks, len(values))
+    n_rows, positives, half_wins = reduce(_merge_pairs, counted)
+    return half_wins / (2 * positives * (n_rows - positives))
 
 
-def _sort(words: Array, split: int, n_threads: int) -> None:
+def sort_words(words: Array, split: int, n_threads: int) -> None:
     """Sort each side of `split` in place. Partitioning first gives threads equal shares."""
-    if n_threads < 2 or len(words) < 2 * _SORT_GRAIN:
+    if n_threads < 2 or len(words) < 2 * SORT_GRAIN:
         words[:split].sort()
         words[split:].sort()
         return
@@ -100,61 +60,50 @@ def _sort(words: Array, split: int, n_threads: int) -> None:
         (words[:cut], min(split, cut), n_left),
         (words[cut:], max(split - cut, 0), n_threads - n_left),
     ]
-    for_chunks(lambda share, _: _sort(*shares[share]), 2, 1)
+    for_chunks(lambda share, _: sort_words(*shares[share]), 2, 1)
 
 
-def _sort_with_weights(words: Array, weights: Array) -> Side:
-    """Sort tags, each the leading bits of a score and then a row number, and fetch their rows.
-
-    The input fixes the order of tied rows, so their weights always add up to the same bits.
-    """
-    if step := _ranking.direction(words, True):  # A ranked list needs no sorting.
-        return Side(clean(words[::step]), clean(weights[::step]))
-    n_rows = len(words)
-    low, high = (word >> 1 for word in Labels("y_score", words).bounds())
-    row_bits = n_rows.bit_length()
-    lost_bits = max((high - low).bit_length() + row_bits - 64, 0)
-    tags = np.empty(n_rows, np.uint64)
-    # Fresh memory is dear, so each weight takes the place of the tag that fetched it.
-    sorted_words, sorted_weights = np.empty_like(words), tags.view(weights.dtype)
-    if _ranking.deal(words, weights, low, sorted_words, sorted_weights):
-        return Side(sorted_words, sorted_weights)  # Votes and grades need only be counted.
-
-    def tag(start: int, stop: int) -> None:
-        _ranking.tag(words[start:stop], low, lost_bits, row_bits, start, tags[start:stop])
-
-    def fetch(start: int, stop: int) -> None:
-        out = sorted_words[start:stop], sorted_weights[start:stop]
-        _ranking.fetch(tags[start:stop], row_bits, words, weights, *out)
-
-    for_chunks(tag, n_rows, GRAIN)
-    _sort(tags, 0, thread_count())
-    for_chunks(fetch, n_rows, GRAIN // 4)
-    if lost_bits:
-        _settle(sorted_words, sorted_weights, low, lost_bits)
-    return Side(sorted_words, sorted_weights)
+def chunks_of_whole_ties(words: Array, shift: int, grain: int) -> list[slice]:
+    """Cut sorted words into chunks, but never between two that agree above `shift`."""
+    if len(words) < 2 * grain:
+        return [slice(0, len(words))] if len(words) else []
+    n_chunks = 1 << (len(words) // grain).bit_length() - 1  # A power of two shares out evenly.
+    edges = words.searchsorted(words[:: len(words) // n_chunks + 1] >> shift << shift)
+    return [slice(*pair) for pair in pairwise(sorted({*edges.tolist(), len(words)}))]
 
 
-def _settle(words: Array, weights: Array, low: int, lost_bits: int) -> None:
-    """Finish the order within runs of scores so close that their tags could not tell them apart."""
+def map_chunks(work: Callable[[Chunk], T], chunks: Sequence[Chunk], n_rows: int) -> list[T]:
+    """`work` of each chunk, on threads if the rows in all of them repay that."""
+    if n_rows < 2 * SORT_GRAIN:
+        return [work(chunk) for chunk in chunks]
+    return reduce_chunks(lambda a, b: [work(chunk) for chunk in chunks[a:b]], iadd, len(chunks), 1)
 
-    def find_unsettled(start: int, stop: int) -> list[Array]:
-        codes = words[start : stop + 1] >> 1
-        return [(codes[1:][codes[1:] < codes[:-1]] - low) >> lost_bits]
 
-    runs = np.concatenate(reduce_chunks(find_unsettled, add, len(words) - 1, _SORT_GRAIN))
-    if not len(runs):
-        return
-    first_codes = (runs[np.append(True, runs[1:] != runs[:-1])] << lost_bits) + low
-    last_codes = np.minimum(first_codes + ((1 << lost_bits) - 1), 2**63 - 1)
-    # The runs are in order among themselves, which is all that a search for their edges needs.
-    starts = words.searchsorted(first_codes << 1)
-    stops = words.searchsorted(last_codes << 1 | 1, "right")
+def _pack(is_positive: Array, values: Array) -> tuple[Array, int]:
+    """Each row's word, and how many rows are not below zero. Their words come first."""
 
-    is_long = stops - starts > _LONG_RUN
-    for run in map(slice, starts[is_long], stops[is_long]):
-        words[run], weights[run] = _sort_with_weights(words[run], weights[run])
-    lengths = np.where(is_long, 0, stops - starts)
-    slots = np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
-    order = slots[(words[slots] >> 1).argsort(kind="stable")]
-    words[slots], weights[slots] = words[order], weights[order]
+    def count_below_zero(start: int, stop: int) -> list[tuple[int, int]]:
+        return [(start, int(np.count_nonzero(values[start:stop] < 0)))]
+
+    n_below = 0
+    lower_rows = {}
+    for start, n_rows in reduce_chunks(count_below_zero, add, len(values), RANKING_GRAIN):
+        lower_rows[start] = n_below, n_rows
+        n_below += n_rows
+    split = len(values) - n_below
+    words = np.empty(len(values), np.uint32 if values.itemsize == 4 else np.uint64)
+
+    def pack_chunk(start: int, stop: int) -> None:
+        before, n_rows = lower_rows[start]
+        rows = values[start:stop], block(is_positive, start, stop)
+        _ranking.pack(*rows, words, start - before, split + before, n_rows)
+
+    for_chunks(pack_chunk, len(values), RANKING_GRAIN)
+    return words, split
+
+
+def _merge_pairs(above: tuple[int, int, int], below: tuple[int, int, int]) -> tuple[int, int, int]:
+    """Each holds its rows, its positive rows and their half wins."""
+    (rows_above, positives_above, wins_above), (rows, positives, wins) = above, below
+    across = 2 * positives_above * (rows - positives)
+    return rows_above + rows, positives_above + positives, wins_above + wins + across

@@ -1,37 +1,26 @@
 """The confusion counts of a binary classifier at every threshold of its scores."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, check_same_length
-from foldwise._inputs.labels.truth import Truth, as_truth
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.truth import (
+    are_self_explanatory,
+    as_truth,
+    positive_code,
+    positive_rows,
+)
 from foldwise._inputs.numeric.scores import as_score_weights, as_scores, one_per_row
 from foldwise._inputs.numeric.weights import sum_dtype
-from foldwise._kernels import _ranking
-from foldwise._scores.ranking import rank
+from foldwise._scores.counting import Rows, sweep
 from foldwise._threads import for_chunks
-
-# Small enough that a formula's temporaries stay in the cache.
-FORMULA_GRAIN = 32_000
-
-
-class Sweep(NamedTuple):
-    """False and true positives as the threshold falls through the distinct scores.
-
-    The counts have one item more than `thresholds`: they start at zero, above every score.
-    """
-
-    fps: Array
-    tps: Array
-    thresholds: Array
-
-    def outcomes(self, start: int, stop: int) -> tuple[Array, Array, Array, Array]:
-        """TN, FP, FN and TP at these thresholds."""
-        fps, tps = self.fps[start + 1 : stop + 1], self.tps[start + 1 : stop + 1]
-        return self.fps[-1] - fps, fps, self.tps[-1] - tps, tps
+from foldwise._tuning.scores import THRESHOLD_GRAIN
 
 
 def confusion_at_thresholds(
@@ -68,74 +57,54 @@ def confusion_at_thresholds(
     0.4
     """
     truth, scores, weights = read_binary(y_true, y_score, sample_weight)
-    labels, position = _negative_and_positive(truth, pos_label)
-    counts = sweep(truth.rows_of(position), scores, weights, sum_dtype(weights))
-    tables = np.empty((len(counts.thresholds), 4), counts.fps.dtype)
+    labels = _negative_and_positive(truth.classes, pos_label)
+    counts = sweep(Rows(positive_rows(truth, pos_label), scores, weights), sum_dtype(weights))
+    matrices = np.empty((len(counts.thresholds), 4), counts.fps.dtype)
 
     def fill(start: int, stop: int) -> None:
         for cell, outcome in enumerate(counts.outcomes(start, stop)):
-            tables[start:stop, cell] = outcome
+            matrices[start:stop, cell] = outcome
 
-    for_chunks(fill, len(tables), FORMULA_GRAIN)
-    weighted = weights is not None
-    return ConfusionStack._adopt(tables.reshape(-1, 2, 2), labels, counts.thresholds, weighted)
-
-
-def sweep(
-    is_positive: Array, scores: Array, weights: Array | None, dtype: type = np.float64
-) -> Sweep:
-    ranking = rank(is_positive, scores, weights)
-    sides = ranking.from_zero, ranking.below_zero
-    sizes = [_ranking.distinct(side.words) for side in sides]
-    thresholds = np.empty(sum(sizes), ranking.score_dtype)
-    fps: Array = np.empty(len(thresholds) + 1, dtype)
-    tps = np.empty_like(fps)
-    fps[0] = tps[0] = start = 0
-    for side, size, below_zero in zip(sides, sizes, (False, True), strict=True):
-        if size:
-            stop = start + size
-            _ranking.accumulate(
-                side.words,
-                None if side.weights is None else np.asarray(side.weights, dtype),
-                below_zero,
-                thresholds[start:stop],
-                fps[start : stop + 1],
-                tps[start : stop + 1],
-            )
-            start = stop
-    return Sweep(fps, tps, ranking.restore(thresholds))
+    for_chunks(fill, len(matrices), THRESHOLD_GRAIN)
+    return ConfusionStack._adopt(
+        matrices.reshape(-1, 2, 2),
+        labels,
+        counts.thresholds,
+        weights is not None,
+        kind="thresholds",
+    )
 
 
-def read_binary(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[Truth, Array, Array | None]:
+def read_binary(
+    y_true: Any, y_score: Any, sample_weight: Any
+) -> tuple[Labels, Array, Array | None]:
     """One label, one score and perhaps one weight for each row."""
     truth = as_truth(y_true)
-    if not isinstance(truth, Truth):
+    if not isinstance(truth, Labels):
         raise ValueError(
             f"multilabel-indicator format is not supported: y_true has shape {truth.shape}. "
-            "Pass one column at a time."
+            "Pass one column at a time, or use foldwise.score_counts_by_label."
         )
     scores = one_per_row(as_scores(y_score))
-    n_rows = check_same_length(y_true=truth.keys, y_score=scores, sample_weight=sample_weight)
+    n_rows = check_same_length(y_true=truth, y_score=scores, sample_weight=sample_weight)
     return truth, scores, as_score_weights(sample_weight, n_rows)
 
 
-def _negative_and_positive(truth: Truth, pos_label: Any) -> tuple[Array, int | None]:
-    """Both labels, even if one has no rows, and the positive one's position in `truth`."""
-    classes = truth.classes
+def _negative_and_positive(classes: Array, pos_label: Any) -> Array:
+    """Both labels, even if one has no rows."""
     if len(classes) > 2:
         raise ValueError(
             f"y_true has {len(classes)} classes, but a threshold tells only two apart. To set one "
             "against the rest, pass y_true == label."
         )
-    position = truth.position(pos_label)
     if len(classes) == 1:
-        if not truth.is_self_explanatory():
+        if not are_self_explanatory(classes):
             raise ValueError(
                 f"y_true holds only {classes.tolist()}, so its two classes are unknown. Pass "
                 "y_true == pos_label."
             )
         classes = np.array([-1 if -1 in (classes[0], pos_label) else 0, 1]).astype(classes.dtype)
-    positive = truth._replace(classes=classes).position(pos_label)
+    positive = positive_code(classes, pos_label)
     if positive is None:
         raise ValueError(f"pos_label={pos_label!r} is not one of the labels {classes.tolist()}.")
-    return classes[[1 - positive, positive]], position
+    return classes[[1 - positive, positive]]

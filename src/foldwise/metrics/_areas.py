@@ -11,16 +11,21 @@ from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._inputs.arrays import Array, check_same_length
 from foldwise._inputs.caller import warn
+from foldwise._inputs.containers import column_names
+from foldwise._inputs.labels.classes import positions_in
+from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.labels.truth import Truth, as_truth
+from foldwise._inputs.labels.names import reordering
+from foldwise._inputs.labels.truth import as_truth, positive_code, positive_rows
 from foldwise._inputs.numeric.scores import (
     as_score_weights,
     as_scores,
     check_probabilities,
     one_per_row,
 )
-from foldwise._scores import curves
-from foldwise._scores.thresholds import sweep
+from foldwise._scores import curves, measures
+from foldwise._scores.counting import Rows, count
+from foldwise._scores.ranking import concordance
 from foldwise.metrics._curves import warn_of_undefined_rates, warn_of_undefined_recall
 from foldwise.metrics._face import dense_or_none, like_sklearn, number, one_label, one_of
 
@@ -78,12 +83,13 @@ def roc_auc_score(
     float, or an array of shape (n_classes,) if `average` is None
     """
     truth, scores = as_truth(y_true), as_scores(y_score)
-    is_multiclass = isinstance(truth, Truth) and max(truth.classes.shape + scores.shape[1:]) > 2
+    is_multiclass = isinstance(truth, Labels) and max(truth.classes.shape + scores.shape[1:]) > 2
     if is_multiclass:
         _check_multiclass_options(average, sample_weight, max_fpr, multi_class)
     weights = _row_weights(truth, scores, sample_weight)
     metric = partial(_roc_auc, max_fpr=1.0 if max_fpr is None else float(max_fpr))
-    if not isinstance(truth, Truth):
+    if not isinstance(truth, Labels):
+        scores = _by_name(scores, y_score, column_names(y_true))
         return _multilabel(metric, truth, scores, weights, average)
     if not is_multiclass:
         return metric(truth.rows_of(len(truth.classes) - 1), scores, weights)
@@ -91,7 +97,8 @@ def roc_auc_score(
     if scores.ndim != 2:
         raise _needs_a_column_per_class(scores)
     check_probabilities(scores)
-    columns = _columns_of_classes(truth.classes, labels, scores.shape[1])
+    classes, columns = _columns_of_classes(truth.classes, labels, scores.shape[1])
+    scores = _by_name(scores, y_score, list(classes))
     if multi_class == "ovr":
         return _multilabel(metric, _one_hot(truth, columns, scores), scores, weights, average)
     return _one_against_one(truth, columns, scores, average)
@@ -134,31 +141,40 @@ def average_precision_score(
     """
     truth, scores = as_truth(y_true), as_scores(y_score)
     weights = _row_weights(truth, scores, sample_weight)
-    if isinstance(truth, Truth) and len(truth.classes) <= 2:
-        position = truth.position(pos_label)
-        if position is None and len(truth.classes) == 2:
+    if isinstance(truth, Labels) and len(truth.classes) <= 2:
+        if positive_code(truth.classes, pos_label) is None and len(truth.classes) == 2:
             raise ValueError(
                 f"pos_label={pos_label} is not a valid label. It should be one of {truth.classes}"
             )
-        return _average_precision(truth.rows_of(position), scores, weights)
+        return _average_precision(positive_rows(truth, pos_label), scores, weights)
 
     if pos_label != 1:
-        target = "multiclass" if isinstance(truth, Truth) else "multilabel-indicator"
+        target = "multiclass" if isinstance(truth, Labels) else "multilabel-indicator"
         raise ValueError(
             f"Parameter pos_label is fixed to 1 for {target} y_true. Do not set pos_label or set "
             "pos_label to 1."
         )
-    if isinstance(truth, Truth):
+    if isinstance(truth, Labels):
         if scores.shape[1:] != truth.classes.shape:
             raise _needs_a_column_per_class(scores)
+        wanted: list[Any] | None = list(truth.classes)
         truth = _one_hot(truth, list(range(len(truth.classes))), scores)
-    return _multilabel(_average_precision, truth, scores, weights, average)
+    else:
+        wanted = column_names(y_true)
+    return _multilabel(
+        _average_precision, truth, _by_name(scores, y_score, wanted), weights, average
+    )
 
 
-def _row_weights(truth: Truth | Array, scores: Array, weights: Any) -> Array | None:
+def _by_name(scores: Array, y_score: Any, wanted: list[Any] | None) -> Array:
+    """The columns in the wanted order, if a data frame has exactly those names in another."""
+    found = reordering(column_names(y_score), wanted)
+    return scores if found is None else scores[:, found]
+
+
+def _row_weights(truth: Labels | Array, scores: Array, weights: Any) -> Array | None:
     """The checked weights, once all three are known to have the same rows."""
-    rows = truth.keys if isinstance(truth, Truth) else truth
-    n_rows = check_same_length(y_true=rows, y_score=scores, sample_weight=weights)
+    n_rows = check_same_length(y_true=truth, y_score=scores, sample_weight=weights)
     return as_score_weights(weights, n_rows)
 
 
@@ -170,16 +186,20 @@ def _roc_auc(is_positive: Array, scores: Array, weights: Array | None, max_fpr: 
         )
         return np.nan
     if weights is None and max_fpr == 1:
-        return curves.concordance(is_positive, one_per_row(scores))
-    counts = sweep(is_positive, one_per_row(scores), weights)
-    warn_of_undefined_rates(counts)
-    return curves.roc_area(counts, max_fpr)
+        return concordance(is_positive, one_per_row(scores))
+    entries = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
+    warn_of_undefined_rates(entries.negatives.sum(), entries.positives.sum())
+    return curves.roc_area(entries, max_fpr)
 
 
 def _average_precision(is_positive: Array, scores: Array, weights: Array | None) -> float:
-    counts = sweep(is_positive, one_per_row(scores), weights)
-    warn_of_undefined_recall(counts)
-    return curves.average_precision(counts)
+    entries = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
+    area: float = measures.average_precision(entries).values.item()
+    if np.isnan(area):  # Recall then counts as 1 from the first threshold on.
+        warn_of_undefined_recall(0)
+        first = entries.positives[:1], entries.positives[:1] + entries.negatives[:1]
+        area = np.nan_to_num(measures.ratio(*first)).item()
+    return max(0.0, area)
 
 
 def _multilabel(
@@ -203,14 +223,14 @@ def _multilabel(
     return np.array(by_label) if average is None else curves.mean(np.array(by_label), support)
 
 
-def _one_hot(truth: Truth, columns: list[int], scores: Array) -> Array:
+def _one_hot(truth: Labels, columns: list[int], scores: Array) -> Array:
     present = np.zeros(scores.shape, bool, order="F")
     for position, column in enumerate(columns):
         present[:, column] = truth.rows_of(position)
     return present
 
 
-def _one_against_one(truth: Truth, columns: list[int], scores: Array, average: Average) -> Any:
+def _one_against_one(truth: Labels, columns: list[int], scores: Array, average: Average) -> Any:
     """Hand and Till's mean over pairs of classes, each ranked by both of its columns."""
     tables = {
         column: scores.compress(truth.rows_of(position), axis=0)
@@ -222,7 +242,7 @@ def _one_against_one(truth: Truth, columns: list[int], scores: Array, average: A
         sizes.append(len(is_first))
         for column, is_positive in (first, is_first), (second, ~is_first):
             pair_scores = np.concatenate([tables[first][:, column], tables[second][:, column]])
-            areas.append(curves.concordance(is_positive, pair_scores))
+            areas.append(concordance(is_positive, pair_scores))
     return np.average(areas, weights=np.repeat(sizes, 2) if average == "weighted" else None)
 
 
@@ -248,15 +268,15 @@ def _check_multiclass_options(
         )
 
 
-def _columns_of_classes(classes: Array, labels: Any, n_columns: int) -> list[int]:
-    """The column of `y_score` for each class that `y_true` holds."""
+def _columns_of_classes(classes: Array, labels: Any, n_columns: int) -> tuple[Array, list[int]]:
+    """The class of each column of `y_score`, and the column of each class that `y_true` holds."""
     if labels is None:
         if len(classes) != n_columns:
             raise ValueError(
                 "Number of classes in y_true not equal to the number of columns in 'y_score': "
                 f"{len(classes)} and {n_columns}. If a class has no rows, name them all in labels."
             )
-        return list(range(n_columns))
+        return classes, list(range(n_columns))
     named = encode(labels, "labels")
     if len(named.classes) != len(named.codes):
         raise ValueError("Parameter 'labels' must be unique")
@@ -267,14 +287,11 @@ def _columns_of_classes(classes: Array, labels: Any, n_columns: int) -> list[int
             f"Number of given labels, {len(named.classes)}, not equal to the number of columns in "
             f"'y_score', {n_columns}"
         )
-    if classes.dtype.kind in "mM":  # As Python objects, dates of different units would differ.
-        unit = np.promote_types(classes.dtype, named.classes.dtype)
-        classes, named = classes.astype(unit), named._replace(classes=named.classes.astype(unit))
-    column_of = {label: column for column, label in enumerate(named.classes.tolist())}
-    try:
-        return [column_of[label] for label in classes.tolist()]
-    except KeyError as error:
-        raise ValueError(f"'y_true' contains labels not in parameter 'labels': {error}") from None
+    columns = positions_in(named.classes, classes, "'y_true' and parameter 'labels'")
+    if columns.min() < 0:
+        stray = classes[columns.argmin()]
+        raise ValueError(f"'y_true' contains labels not in parameter 'labels': {stray}")
+    return named.classes, columns.tolist()
 
 
 def _needs_a_column_per_class(scores: Array) -> ValueError:

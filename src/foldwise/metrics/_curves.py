@@ -8,8 +8,10 @@ from sklearn.exceptions import UndefinedMetricWarning
 from foldwise._compat.private import deprecate_positional_args
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
+from foldwise._inputs.labels.truth import positive_rows
 from foldwise._scores import curves
-from foldwise._scores.thresholds import Sweep, read_binary, sweep
+from foldwise._scores.counting import Rows, Sweep, sweep
+from foldwise._scores.thresholds import read_binary
 from foldwise.metrics._face import boolean, dense_or_none, like_sklearn, one_label
 
 _curve = like_sklearn(pos_label=one_label, sample_weight=dense_or_none, drop_intermediate=boolean)
@@ -78,7 +80,7 @@ def roc_curve(
         Descending from infinity, where nothing is predicted positive.
     """
     counts, _ = _sweep(y_true, y_score, pos_label, sample_weight)
-    warn_of_undefined_rates(counts)
+    warn_of_undefined_rates(counts.fps[-1], counts.tps[-1])
     return curves.roc_points(counts, drop_intermediate)
 
 
@@ -109,7 +111,7 @@ def precision_recall_curve(
         The distinct scores, lowest first.
     """
     counts, _ = _sweep(y_true, y_score, pos_label, sample_weight)
-    warn_of_undefined_recall(counts)
+    warn_of_undefined_recall(counts.tps[-1])
     return curves.precision_recall_points(counts, drop_intermediate)
 
 
@@ -146,15 +148,15 @@ def det_curve(
     return curves.det_points(counts, drop_intermediate)
 
 
-def warn_of_undefined_rates(counts: Sweep) -> None:
-    for totals, rows, rate in (counts.fps, "negative", "false"), (counts.tps, "positive", "true"):
-        if totals[-1] <= 0:
+def warn_of_undefined_rates(negatives: float, positives: float) -> None:
+    for total, rows, rate in (negatives, "negative", "false"), (positives, "positive", "true"):
+        if total <= 0:
             message = f"No {rows} samples in y_true, {rate} positive value should be meaningless"
             warn(message, UndefinedMetricWarning)
 
 
-def warn_of_undefined_recall(counts: Sweep) -> None:
-    if counts.tps[-1] == 0:
+def warn_of_undefined_recall(positives: float) -> None:
+    if positives == 0:
         warn("No positive class found in y_true, recall is set to one for all thresholds.")
 
 
@@ -166,4 +168,4 @@ def _sweep(y_true: Any, y_score: Any, pos_label: Any, sample_weight: Any) -> tup
             f"multiclass format is not supported: y_true has {len(truth.classes)} classes. Pass "
             "pos_label to set one against the rest."
         )
-    return sweep(truth.rows_of(truth.position(pos_label)), scores, weights), len(truth.classes)
+    return sweep(Rows(positive_rows(truth, pos_label), scores, weights)), len(truth.classes)

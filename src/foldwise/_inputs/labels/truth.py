@@ -1,77 +1,49 @@
 """The true labels that scores are ranked against: one class at a time, against the rest."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.classes import position_of
-from foldwise._inputs.labels.column import GRAIN, Labels, UnsupportedTarget, read_column
-from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.labels.indicators import as_coded
-from foldwise._threads import for_chunks
+from foldwise._inputs.labels.column import Labels, UnsupportedTarget, read_column
+from foldwise._inputs.labels.encoding import classify
+from foldwise._inputs.labels.indicators import as_indicator
 
-_SELF_EXPLANATORY = ([0, 1], [-1, 1], [0], [-1], [1])
-
-
-class Truth(NamedTuple):
-    """A row belongs to `classes[i]` if its key is `first_key + i`."""
-
-    classes: Array
-    keys: Array
-    first_key: int
-
-    def rows_of(self, position: int | None) -> Array:
-        """Whether each row belongs to the class at `position`. None is a class without rows."""
-        if position is None:
-            return np.zeros(len(self.keys), bool)
-        key, mask = self.keys.dtype.type(self.first_key + position), np.empty(len(self.keys), bool)
-
-        def compare(start: int, stop: int) -> None:
-            np.equal(self.keys[start:stop], key, out=mask[start:stop])
-
-        for_chunks(compare, len(mask), GRAIN)
-        return mask
-
-    def position(self, pos_label: Any) -> int | None:
-        """Where `pos_label` is among the classes. Labels 0 and 1, or -1 and 1, need not name it."""
-        if pos_label is None:
-            if not self.is_self_explanatory():
-                raise ValueError(
-                    f"y_true takes value in {{{', '.join(map(repr, self.classes.tolist()))}}} and "
-                    "pos_label is not specified: either make y_true take value in {0, 1} or "
-                    "{-1, 1} or pass pos_label explicitly."
-                )
-            pos_label = 1
-        position = position_of(self.classes, pos_label)
-        return None if position < 0 else position
-
-    def is_self_explanatory(self) -> bool:
-        return self.classes.dtype.kind not in "mM" and self.classes.tolist() in _SELF_EXPLANATORY
+_SELF_EXPLANATORY = ([], [0, 1], [-1, 1], [0], [-1], [1])
 
 
-def as_truth(y_true: Any) -> Truth | Array:
-    """A column of labels as a `Truth`, and a multilabel table as a boolean array."""
+def as_truth(y_true: Any) -> Labels | Array:
+    """A column of labels with its classes, or a multilabel target as a boolean array."""
     try:
-        return _read(y_true)
+        labels = read_column(y_true, "y_true", any_shape=True)
+        if not labels.size:
+            raise ValueError(f"Found array with 0 sample(s): y_true has shape {labels.shape}.")
+        if labels.shape[1:] in ((), (1,)):
+            return classify(labels)
+        given = labels.values() if labels.dictionary is None else y_true
+        return np.asarray(as_indicator(given, "y_true") > 0)
     except UnsupportedTarget as error:  # scikit-learn's curves word this refusal differently.
-        raise ValueError(str(error).replace(error.kind, f"{error.kind} format", 1)) from None
+        raise ValueError(f"{error.kind} format is not supported: {error.detail}") from None
 
 
-def _read(y_true: Any) -> Truth | Array:
-    labels = read_column(y_true, "y_true", any_shape=True)
-    if not labels.size:
-        raise ValueError(f"Found array with 0 sample(s): y_true has shape {labels.shape}.")
-    if labels.shape[1:] == (1,):
-        labels = Labels(labels.name, labels.keys.reshape(-1), labels.words)
-    elif len(labels.shape) > 1:
-        table = labels.keys.reshape(labels.shape) if labels.words is None else y_true
-        return np.asarray(as_coded(table, "y_true").indicator() > 0)
+def positive_code(classes: Array, pos_label: Any) -> int | None:
+    """Where `pos_label` is among the classes. Labels 0 and 1, or -1 and 1, need not name it."""
+    if pos_label is None and not are_self_explanatory(classes):
+        listed = ", ".join(map(repr, classes[:10].tolist())) + ", ..." * (len(classes) > 10)
+        raise ValueError(
+            f"y_true takes value in {{{listed}}} and pos_label is not specified: either make "
+            "y_true take value in {0, 1} or {-1, 1} or pass pos_label explicitly."
+        )
+    code = position_of(classes, 1 if pos_label is None else pos_label)
+    return None if code < 0 else code
 
-    if labels.words is None and labels.keys.dtype.kind in "biuf":
-        low, high = labels.bounds()
-        if high - low <= 1:  # No class can lie between these, so the rows need no codes.
-            classes = np.array(range(low, high + 1), labels.keys.dtype.type)
-            return Truth(classes, labels.keys, low)
-    encoded = encode(labels, "y_true")
-    return Truth(encoded.classes, encoded.codes, 0)
+
+def are_self_explanatory(classes: Array) -> bool:
+    return classes.dtype.kind not in "mM" and classes[:3].tolist() in _SELF_EXPLANATORY
+
+
+def positive_rows(truth: Labels, pos_label: Any) -> Array:
+    """Whether each row belongs to the positive class, which need not have any."""
+    code = positive_code(truth.classes, pos_label)
+    return np.zeros(truth.size, bool) if code is None else truth.rows_of(code)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, as_array, as_reals, at, clean, missing_value
-from foldwise._inputs.labels.column import GRAIN
+from foldwise._inputs.arrays import Array, as_array, as_reals, at, clean, flat_rows, missing_value
 from foldwise._inputs.numeric.weights import as_weights
 from foldwise._threads import for_chunks
+from foldwise._tuning.scores import CHECK_GRAIN
 
 _SIGN_BIT = np.uint64(1 << 63)
 
@@ -21,8 +21,7 @@ def as_scores(y_score: Any) -> Array:
     if not scores.size:
         raise ValueError(f"Found array with 0 sample(s): y_score has shape {scores.shape}.")
     scores = as_reals(scores, "y_score", "biufmM")
-    if scores.dtype.kind in "fmM":
-        _check_finite(scores)
+    check_finite(scores)
     return scores
 
 
@@ -56,7 +55,7 @@ def check_probabilities(scores: Array) -> None:
                 f"sum up to 1.0 over classes. Row {start + row} of y_score sums to {totals[row]}."
             )
 
-    for_chunks(check_rows, len(scores), _rows_per_grain(scores))
+    for_chunks(check_rows, len(scores), CHECK_GRAIN // scores.shape[1] + 1)
 
 
 def sortable(scores: Array) -> tuple[Array, Callable[[Array], Array]]:
@@ -73,17 +72,20 @@ def sortable(scores: Array) -> tuple[Array, Callable[[Array], Array]]:
     return clean(scores, wide), lambda values: values.astype(dtype, copy=False)
 
 
-def _check_finite(scores: Array) -> None:
-    def check_rows(start: int, stop: int) -> None:
-        is_finite = np.isfinite(scores[start:stop])
-        if np.count_nonzero(is_finite) < is_finite.size:
-            index = start * (scores.size // len(scores)) + int(is_finite.argmin())
+def check_finite(scores: Array, is_kept: Callable[[int, int], Array] | None = None) -> None:
+    """Refuse NaN and infinity, in the cells that `is_kept(start, stop)` marks or else in all."""
+
+    def check_cells(start: int, stop: int) -> None:
+        is_fine = np.isfinite(flat_rows(scores, start, stop, scores.ndim))
+        if is_kept is not None:
+            is_fine |= ~is_kept(start, stop)
+        if np.count_nonzero(is_fine) < len(is_fine):
+            index = start + int(is_fine.argmin())
             if np.isnan(scores.flat[index]):
                 raise missing_value("y_score", index, scores.shape)
             raise ValueError(f"Input y_score contains infinity {at(index, scores.shape)}.")
 
-    for_chunks(check_rows, len(scores), _rows_per_grain(scores))
-
-
-def _rows_per_grain(scores: Array) -> int:
-    return GRAIN * len(scores) // scores.size + 1
+    if scores.dtype.kind in "fmM" and scores.size:
+        # Any other layout than C order would be copied to be read in order.
+        if scores.flags.c_contiguous or scores.ndim == 1 or not np.isfinite(scores).all():
+            for_chunks(check_cells, scores.size, CHECK_GRAIN)

@@ -1,0 +1,12 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+def mark_runs(
+    offsets: NDArray[Any],
+    scores: NDArray[Any],
+    landmarks: NDArray[Any],
+    max_size: int,
+    levels: NDArray[Any],
+    marks: NDArray[Any],
+) -> None: ...

@@ -1,0 +1,209 @@
+"""Score counts from a column of scores for each class or label, each against the rest."""
+
+from __future__ import annotations
+
+from functools import partial
+from operator import iadd
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from foldwise._confusion.given import distinct_labels
+from foldwise._confusion.keys import Keys
+from foldwise._inputs.arrays import Array, is_sparse
+from foldwise._inputs.containers import column_names
+from foldwise._inputs.labels.classes import positions_in
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.indicators import as_indicator
+from foldwise._inputs.labels.truth import are_self_explanatory
+from foldwise._inputs.numeric.scores import check_finite
+from foldwise._scores.base import Traits, checked_size
+from foldwise._scores.build import documented
+from foldwise._scores.entries import Entries
+from foldwise._scores.merging import side_by_side
+from foldwise._scores.rows import (
+    Source,
+    by_name,
+    cells,
+    mask_of,
+    read_labels,
+    read_scores,
+    read_weights,
+)
+from foldwise._scores.values import ScoreStack
+from foldwise._threads import reduce_chunks, threads
+from foldwise._tuning.scores import COLUMN_BY_COLUMN_ROWS, SORT_GRAIN
+
+
+@documented
+def score_counts_by_label(
+    y_true: Any,
+    y_score: ArrayLike,
+    *,
+    labels: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    ignore: Any = None,
+    max_size: int | None = None,
+    class_axis: int = -1,
+) -> ScoreStack:
+    """The `score_counts` of each class against the rest, or of each label of a multilabel target.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix
+        A class for each row. Or one-hot or multilabel rows of 0 and 1, in the shape of `y_score`.
+    y_score : array-like of shape (n_rows, n_labels)
+        A column for each class or label. With more axes, such as those of images, each item along
+        the others is a row. Columns of a data frame that are named after the classes, or after
+        the columns of `y_true`, are taken by name.
+    labels : array-like of shape (n_labels,), optional
+        What each column stands for. By default, the sorted classes if there is one for each
+        column, and otherwise the columns' names or numbers. Pass it if a batch may lack a class.
+    $options
+    class_axis : int, default -1
+        The axis of `y_score` that holds its columns.
+
+    Returns
+    -------
+    ScoreStack
+        Its keys are the classes or labels, and its own labels are False and True. The mean of a
+        metric is its macro average, and `total()` gives the micro averages.
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> scores = [[0.7, 0.2, 0.1], [0.3, 0.3, 0.4], [0.2, 0.5, 0.3], [0.1, 0.4, 0.5]]
+    >>> stack = fw.score_counts_by_label(["cat", "dog", "dog", "fox"], scores)
+    >>> stack.keys.tolist(), stack.roc_auc()
+    (['cat', 'dog', 'fox'], array([1.  , 0.75, 1.  ]))
+    """
+    max_size, given = checked_size(max_size), read_scores(y_score)
+    if given.ndim < 2 or not -given.ndim <= class_axis < given.ndim or not given.shape[class_axis]:
+        raise ValueError(
+            f"y_score needs a column for each class or label on axis {class_axis}, but has shape "
+            f"{given.shape}. For one score a row, use score_counts."
+        )
+    scores = np.moveaxis(given, class_axis, -1)
+    keys = None if labels is None else distinct_labels(labels)
+    if keys is not None and len(keys) != scores.shape[-1]:
+        raise ValueError(f"labels has {len(keys)} items, but y_score {scores.shape[-1]} columns.")
+    by_column = given.ndim == 2 and class_axis % 2
+    true_names, names = (column_names(each) if by_column else None for each in (y_true, y_score))
+
+    truth, is_counted = (None, None) if is_sparse(y_true) else read_labels(y_true, ignore)
+    if truth is None or is_counted is None or truth.shape == given.shape:
+        present, is_kept = _read_indicator(y_true, truth, is_counted, given.shape, class_axis)
+        if keys is None:
+            keys = Keys.checked(true_names or names or np.arange(scores.shape[-1])).values
+        found = by_name(true_names, list(keys), "y_true", "the labels")
+        present, is_kept = present[..., found], None if is_kept is None else is_kept[..., found]
+        has_weight = None if is_kept is None else partial(cells, is_kept.any(axis=-1))
+    else:
+        keys = (
+            _classes_of_columns(truth.classes[is_counted], names, scores) if keys is None else keys
+        )
+        present, is_kept = _one_hot(truth, is_counted, keys, scores.shape)
+        has_weight = None if is_kept is None else mask_of(truth, is_counted)
+    scores = scores[..., by_name(names, list(keys), "y_score", "the labels")]
+
+    in_given_order = (
+        None if is_kept is None else partial(cells, np.moveaxis(is_kept, -1, class_axis))
+    )
+    check_finite(np.moveaxis(scores, -1, class_axis), in_given_order)
+    weights, magnitude = read_weights(sample_weight, scores.shape[:-1], has_weight, max_size)
+    entries = count_columns(present, scores, weights, is_kept, max_size)
+    traits = Traits(True, (False,), weights is not None, max_size)
+    return ScoreStack._adopt(entries, Keys.checked(keys), traits, magnitude * len(keys), True)
+
+
+def count_columns(
+    present: Array,
+    scores: Array,
+    weights: Array | None,
+    is_kept: Array | None = None,
+    max_size: int | None = None,
+) -> Entries:
+    """A segment for each item of the last axis. `weights` lacks that axis."""
+    n_columns = scores.shape[-1]
+
+    def source(columns: int | slice, spread_weights: Array | None) -> Source:
+        kept = None if is_kept is None else partial(cells, is_kept[..., columns])
+        is_positive = partial(cells, present[..., columns])
+        return Source(is_positive, kept, scores[..., columns], spread_weights)
+
+    if scores.size < COLUMN_BY_COLUMN_ROWS * n_columns:
+        spread = None if weights is None else np.broadcast_to(weights[..., None], scores.shape)
+        groups = np.broadcast_to(np.arange(n_columns, dtype=np.int32), scores.shape)
+        return (
+            source(slice(None), spread)._replace(groups=groups, n_groups=n_columns).count(max_size)
+        )
+
+    def count_some(start: int, stop: int) -> list[Entries]:
+        with threads(1):  # The columns are what threads share here.
+            return [source(column, weights).count(max_size) for column in range(start, stop)]
+
+    grain = 1 + SORT_GRAIN * n_columns // scores.size
+    return side_by_side(reduce_chunks(count_some, iadd, n_columns, grain))
+
+
+def _read_indicator(
+    y_true: Any, truth: Labels | None, is_counted: Array | None, shape: tuple[int, ...], axis: int
+) -> tuple[Array, Array | None]:
+    """Which labels each row has, and which of those cells count, with the labels' axis last."""
+    if truth is None or is_counted is None:
+        if y_true.shape != shape:
+            raise _wrong_shape(y_true.shape, shape)
+        return np.moveaxis(as_indicator(y_true, "y_true").astype(bool).toarray(), axis, -1), None
+    values = truth.classes[is_counted]
+    if not are_self_explanatory(values):
+        as_indicator(values[np.newaxis], "y_true")  # It takes 0 and 255, but not 1 and 2.
+
+    def marks(is_marked: Array) -> Array:
+        return np.moveaxis(mask_of(truth, is_marked)(0, truth.size).reshape(shape), axis, -1)
+
+    return marks(is_counted & (truth.classes > 0)), None if is_counted.all() else marks(is_counted)
+
+
+def _classes_of_columns(classes: Array, names: list[Any] | None, scores: Array) -> Array:
+    n_columns = scores.shape[-1]
+    if len(classes) == n_columns:
+        return classes
+    if names and set(classes.tolist()) <= set(names):
+        return distinct_labels(names)
+    if classes.dtype.kind in "biuf" and ((classes >= 0) & (classes < n_columns)).all():
+        return np.arange(n_columns)
+    raise ValueError(
+        f"y_true has {len(classes)} classes, but y_score has {n_columns} columns. Pass labels, with "
+        "the class of each column, and ignore for any label that has none."
+    )
+
+
+def _one_hot(
+    truth: Labels, is_counted: Array, keys: Array, shape: tuple[int, ...]
+) -> tuple[Array, Array | None]:
+    """As `_read_indicator`, for a class in each row."""
+    if [n for n in truth.shape if n != 1] != [n for n in shape[:-1] if n != 1]:
+        raise _wrong_shape(truth.shape, shape)
+    columns = positions_in(keys, truth.classes, "labels and y_true")
+    if len(strays := truth.classes[is_counted & (columns < 0)]):
+        raise ValueError(
+            f"y_true holds the label {strays[0]}, which has no column in y_score. Add it to labels, "
+            "or leave out its rows with ignore."
+        )
+    # Each column lies in one piece, as that is how they are read.
+    present = np.zeros((len(keys), truth.size), bool)
+    is_kept = None
+    if truth.size:
+        present[columns.take(truth.codes), np.arange(truth.size)] = True
+    if not is_counted.all():
+        is_kept = np.broadcast_to(is_counted.take(truth.codes).reshape(*shape[:-1], 1), shape)
+    return present.T.reshape(shape), is_kept
+
+
+def _wrong_shape(true_shape: tuple[int, ...], shape: tuple[int, ...]) -> ValueError:
+    return ValueError(
+        f"y_true has shape {true_shape}, and y_score has columns of scores in the shape {shape}. "
+        "y_true needs a class for each of its rows, or a 0 or 1 for each of its cells. If the "
+        "columns are not on the last axis, pass class_axis."
+    )

@@ -1,0 +1,85 @@
+"""The arrays behind `ScoreCounts` and `ScoreStack`, and the ways to read parts of them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array
+
+
+class Merged(NamedTuple):
+    """What is kept beside the entries once `max_size` has merged some of their scores."""
+
+    highest: Array  # Each entry's highest score. `Entries.scores` has its lowest.
+    levels: Array  # How coarsely each segment was merged, as the merging kernel numbers it.
+    log_losses: Array  # Each segment's sum, taken before the merging.
+    brier_losses: Array
+
+
+class Entries(NamedTuple):
+    """The weight of each class at each distinct score, in a segment for each key of a stack.
+
+    Segment i runs from `offsets[i]` to `offsets[i + 1]`, with its highest score first. A single
+    `ScoreCounts` has one segment, so that every formula is written once.
+    """
+
+    offsets: Array
+    scores: Array
+    positives: Array
+    negatives: Array
+    merged: Merged | None = None
+
+    @property
+    def n_segments(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def highest(self) -> Array:
+        return self.scores if self.merged is None else self.merged.highest
+
+    def is_merged(self) -> Array | None:
+        """Whether each entry holds several scores, or None if none does."""
+        return None if self.merged is None else np.asarray(self.merged.highest != self.scores)
+
+    def segment(self, position: int) -> "Entries":
+        """A copy of one segment, which does not keep the others alive."""
+        one, rows = slice(position, position + 1), slice(*self.offsets[position : position + 2])
+        merged = None
+        if self.merged is not None and self.merged.levels[position]:
+            highest, *by_segment = self.merged
+            merged = Merged(highest[rows].copy(), *(values[one].copy() for values in by_segment))
+        columns = (column[rows].copy() for column in (self.scores, self.positives, self.negatives))
+        return Entries(np.array([0, rows.stop - rows.start]), *columns, merged)
+
+    def totals(self) -> tuple[Array, Array]:
+        """The weight of each segment's positive rows, and that of its negative rows."""
+        return sums_between(self.positives, self.offsets), sums_between(
+            self.negatives, self.offsets
+        )
+
+    def cuts(self, is_before: Callable[[Array], Array], n_cuts: int) -> Array:
+        """For each segment, its start and then the first entry that is past each of some cuts.
+
+        `is_before` is given a score for each segment and cut. This is a binary search in all of
+        them at once. NumPy's own would first convert every score to the cuts' dtype.
+        """
+        starts, stops = self.offsets[:-1, np.newaxis], self.offsets[1:, np.newaxis]
+        found = starts.repeat(n_cuts, axis=1)
+        for bit in reversed(range(int((stops - starts).max(initial=0)).bit_length())):
+            further = found + (1 << bit)
+            is_inside = is_before(self.scores.take(further - 1, mode="clip")) & (further <= stops)
+            np.copyto(found, further, where=is_inside)
+        return np.concatenate([starts, found], axis=1)
+
+
+def reduce_between(reduce: np.ufunc, values: Array, edges: Array, empty: float) -> Array:
+    """Reduce each range between `edges`, which ascend from 0 to `len(values)`."""
+    results = np.full(len(edges) - 1, empty, values.dtype)
+    has_items = edges[1:] > edges[:-1]
+    results[has_items] = reduce.reduceat(values, edges[:-1][has_items])
+    return results
+
+
+def sums_between(values: Array, edges: Array) -> Array:
+    return reduce_between(np.add, values, edges, 0)

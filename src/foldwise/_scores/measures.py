@@ -1,0 +1,201 @@
+"""The metrics of entries, with a value for each segment and how far merging may have moved it."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from foldwise._inputs.arrays import Array, clean
+from foldwise._kernels import _entries
+from foldwise._losses import total_of_counts
+from foldwise._scores.entries import Entries, sums_between
+
+# An answer that merged scores could have moved by more than this is refused.
+TOLERANCE = 0.001
+
+
+class Measure(NamedTuple):
+    """Values that are NaN where they are undefined, and how far each may be from the exact one."""
+
+    values: Array
+    doubt: Array | float = 0.0
+
+    def is_sure(self) -> Array:
+        return np.asarray(~np.greater(self.doubt, TOLERANCE))
+
+
+def ratio(above: Array, below: Array) -> Array:
+    """The quotient, or NaN where `below` is zero."""
+    quotient: Array = above / np.where(below == 0, np.nan, below)
+    return quotient
+
+
+def roc_auc_with_bounds(entries: Entries) -> tuple[Array, Array, Array]:
+    """The area if merged rows tie, if their positive rows all lose, and if they all win."""
+    offsets, _, positives, negatives, _ = entries
+    won, lost, tied, unknown = _entries.pairs(offsets, positives, negatives, entries.is_merged())
+    wins = np.array([won + tied / 2, won + (tied - unknown) / 2, won + (tied + unknown) / 2])
+    area, low, high = ratio(wins, won + tied + lost)
+    return area, low, high
+
+
+def roc_auc(entries: Entries) -> Measure:
+    area, low, high = roc_auc_with_bounds(entries)
+    return Measure(area, (high - low) / 2)
+
+
+def average_precision(entries: Entries) -> Measure:
+    offsets, _, positives, negatives, _ = entries
+    total, weight, *room = _entries.precisions(offsets, positives, negatives, entries.is_merged())
+    values, doubt = ratio(np.array([total, np.maximum(*room)]), weight)
+    return Measure(values, doubt)
+
+
+def are_probabilities(entries: Entries) -> Array:
+    """Whether all the scores of each segment lie from 0 to 1."""
+    starts, stops = entries.offsets[:-1], entries.offsets[1:]
+    is_empty: Array = starts == stops
+    if entries.scores.dtype.kind in "mM" or not len(entries.scores):
+        return is_empty
+    highest, lowest = entries.highest.take(starts, mode="clip"), entries.scores[stops - 1]
+    return np.asarray(is_empty | ((lowest >= 0) & (highest <= 1)))
+
+
+def as_probabilities(entries: Entries) -> tuple[Array, Entries]:
+    """Which segments hold probabilities, and the entries with the others' left out."""
+    is_kept = are_probabilities(entries)
+    if is_kept.all():
+        return is_kept, entries
+    offsets, *columns, merged = entries
+    sizes = np.diff(offsets)
+    rows = is_kept.repeat(sizes)
+    scores, positives, negatives = (column[rows] for column in columns)
+    merged = merged and merged._replace(highest=merged.highest[rows])
+    return is_kept, Entries(
+        np.append(0, (sizes * is_kept).cumsum()), scores, positives, negatives, merged
+    )
+
+
+def loss_sums(loss: Literal["log", "brier"], entries: Entries) -> Array:
+    offsets, scores, positives, negatives, merged = entries
+    if merged is not None:
+        return merged.log_losses if loss == "log" else merged.brier_losses
+    if not len(scores):
+        return np.zeros(entries.n_segments)
+    if entries.n_segments == 1:
+        return np.array([total_of_counts(loss, scores, positives, negatives)])
+    return np.asarray(total_of_counts(loss, scores, positives, negatives, offsets))
+
+
+def mean_loss(loss: Literal["log", "brier"], entries: Entries) -> Measure:
+    return Measure(ratio(loss_sums(loss, entries), np.add(*entries.totals())))
+
+
+class Bins(NamedTuple):
+    """Sums by segment and by bin of scores, lowest bin first.
+
+    An entry counts in the bin of its lowest score. If it is merged it may reach into the next one,
+    and its rows are then `stray_positives` and `stray_negatives` of the lower bin.
+    """
+
+    scores: Array
+    positives: Array
+    rows: Array
+    slack: Array  # How far `scores` may be off, as merged entries count at their middle.
+    stray_positives: Array
+    stray_negatives: Array
+
+    def calibration(self) -> Measure:
+        """The mean score and the share of positive rows, on a leading axis."""
+        strays = np.array([self.stray_positives, self.stray_negatives])
+        leaving = strays.sum(axis=0)
+        either_way = strays.copy()
+        either_way[..., 1:] += strays[..., :-1]
+        up, down = either_way
+        staying, staying_positives = self.rows - leaving, self.positives - self.stray_positives
+        means, shares = ratio(np.array([self.scores, self.positives]), self.rows)
+        doubts = [
+            ratio(staying_positives + up, staying + up) - shares,
+            shares - ratio(staying_positives, staying + down),
+            ratio(self.slack + (up + down) / self.rows.shape[1], staying + up + down),
+            ratio(up + down, self.rows.sum(axis=1, keepdims=True)),
+            (staying <= 0) & (up + down > 0),  # Even whether the bin has rows is unknown.
+        ]
+        return Measure(np.array([means, shares]), np.fmax.reduce(doubts))
+
+    def calibration_error(self) -> Measure:
+        # A row that changes bins takes its |label - score| out of one sum and into another.
+        n_bins = self.rows.shape[1]
+        upper_edges = np.arange(1, n_bins + 1) / n_bins
+        moved = self.stray_positives * (1 - upper_edges) + self.stray_negatives * upper_edges
+        sums = np.array([np.abs(self.positives - self.scores), 2 * moved + 3 * self.slack])
+        values, doubt = ratio(sums.sum(axis=-1), self.rows.sum(axis=-1))
+        return Measure(values, doubt)
+
+
+def binned(entries: Entries, n_bins: int) -> Bins:
+    """A score on an edge belongs to the lower bin, as in scikit-learn's `calibration_curve`."""
+    _, scores, positives, negatives, merged = entries
+    upper_edges = np.linspace(0, 1, n_bins + 1)[:0:-1]
+    starts = entries.cuts(lambda found: found > upper_edges[1:], n_bins - 1)
+    edges = np.append(starts, len(scores))
+    dtype = np.float32 if scores.dtype.char in "ef" else np.float64
+    total, positive, rows = _entries.score_sums(edges, positives, negatives, clean(scores, dtype))
+    slack, stray_positives, stray_negatives = np.zeros((3, len(rows)))
+    if merged is not None and len(scores):
+        at_most = _entries.score_sums(edges, positives, negatives, clean(merged.highest, dtype))[0]
+        total, slack = (at_most + total) / 2, (at_most - total) / 2
+        first = np.minimum(edges[:-1], len(scores) - 1)
+        strays = (merged.highest[first.reshape(starts.shape)] > upper_edges).ravel() & (rows != 0)
+        stray_positives, stray_negatives = positives[first] * strays, negatives[first] * strays
+    if positives.dtype.kind == "i":
+        rows = rows.astype(np.int64)
+    sums = total, positive, rows, slack, stray_positives, stray_negatives
+    return Bins(*(values.reshape(starts.shape)[:, ::-1] for values in sums))
+
+
+def matrices(entries: Entries, thresholds: Array) -> Measure:
+    """The counts of `score >= threshold`, by segment and by threshold. Thresholds must descend."""
+    _, scores, positives, negatives, merged = entries
+    starts = entries.cuts(lambda found: found >= thresholds, len(thresholds))
+    edges = np.append(starts, len(scores))
+    counts = np.empty((entries.n_segments, len(thresholds), 2, 2), positives.dtype)
+    for label, weights in enumerate((negatives, positives)):
+        between = sums_between(weights, edges).reshape(starts.shape)
+        counts[..., label, 0] = between[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        counts[..., label, 1] = between[:, :-1].cumsum(axis=1)
+    if merged is None:
+        return Measure(counts)
+
+    # The first entry that was not flagged may hold scores on both sides of the threshold.
+    first = np.minimum(starts[:, 1:], len(scores) - 1)
+    is_cut = (starts[:, 1:] < entries.offsets[1:, np.newaxis]) & (
+        merged.highest[first] >= thresholds
+    )
+    doubts = []
+    for label, weights in enumerate((negatives, positives)):
+        flagged = counts.copy()
+        flagged[..., label, :] += (weights[first] * is_cut)[..., np.newaxis] * [-1, 1]
+        for axis in -1, -2:  # The rates by true class, and those by predicted class.
+            rates = [ratio(c, c.sum(axis=axis, keepdims=True)) for c in (counts, flagged)]
+            moved = np.where(np.isnan(rates[0]) != np.isnan(rates[1]), 1, abs(rates[0] - rates[1]))
+            doubts.append(np.fmax.reduce(moved, axis=(-1, -2)))
+    return Measure(counts, np.fmax.reduce(doubts))
+
+
+def summary(entries: Entries) -> dict[str, Array]:
+    """The columns of a report, with NaN for an answer that its method would refuse."""
+    positives, negatives = entries.totals()
+    found = {"roc_auc": roc_auc(entries), "average_precision": average_precision(entries)}
+    has_losses, safe = as_probabilities(entries)
+    of_probabilities = {
+        "log_loss": mean_loss("log", safe),
+        "brier": mean_loss("brier", safe),
+        "calibration_error": binned(safe, 10).calibration_error(),
+    }
+    columns = {"rows": positives + negatives, "positives": positives}
+    for name, measure in (found | of_probabilities).items():
+        is_given = measure.is_sure() & (has_losses | (name in found))
+        columns[name] = np.where(is_given, measure.values, np.nan)
+    if entries.merged is not None:
+        _, columns["roc_auc_low"], columns["roc_auc_high"] = roc_auc_with_bounds(entries)
+    return columns
