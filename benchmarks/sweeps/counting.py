@@ -82,6 +82,7 @@ def inputs(n_rows):
         if n_classes < n_rows:
             yield f"{n_classes} classes", label_pairs(n_rows, n_classes), None
     order, is_rare = pair[0].argsort(), np.arange(n_rows) % 1000 == 1
+    yield "many wide ids", [y * 10**12 for y in label_pairs(n_rows, min(n_rows // 10, 3000))], None
     yield "sorted", [labels[order] for labels in pair], None
     yield "one class at 99.9%", [labels * is_rare for labels in pair], None
     yield "bool", label_pairs(n_rows, 2, bool), None

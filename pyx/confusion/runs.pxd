@@ -8,8 +8,8 @@ from libc.string cimport memcpy, memset
 
 from codes cimport BLOCK
 
-# A block is taken to come in runs if its first rows change so seldom. Finding and adding a run costs
-# as much as adding about ten rows.
+# A block is taken to come in runs if its first rows change so seldom. Finding and adding a run
+# costs as much as adding about ten rows.
 cdef enum:
     PROBED_ROWS = 64
     PROBED_CHANGES = 6

@@ -232,8 +232,7 @@ def find(cnp.ndarray scores not None, Py_ssize_t start, cnp.ndarray out not None
             for axis in range(inner, -1, -1):
                 offset += index % scores.shape[axis] * scores.strides[axis]
                 index //= scores.shape[axis]
-            is_regular &= search_any(
-                scores.data + offset, kind, rows, winners + done * (1 if is_narrow else 4), is_narrow
-            )
+            is_regular &= search_any(scores.data + offset, kind, rows, winners, is_narrow)
+            winners += rows.n * (1 if is_narrow else 4)
             done += rows.n
     return is_regular

@@ -32,8 +32,8 @@ OUTCOME_MATRIX_CLASSES = 128
 SPARE_CELLS = 2**21
 SPARE_GROUPED_CLASSES = 32
 
-# The bytes of each column that repay a thread when rows are only compared. Exercised by the counting
-# sweep's accuracy_score cases.
+# The bytes of each column that repay a thread when rows are only compared. Exercised by the
+# counting sweep's accuracy_score cases.
 MATCHING_GRAIN_BYTES = 2**21
 
 # The scores that repay a thread in the search for each row's highest. Set by the "logits" rows.
