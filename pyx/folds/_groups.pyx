@@ -1,12 +1,18 @@
-"""Places whole groups in folds, one at a time, each where it leaves the folds most even."""
+"""Places whole groups in folds, one at a time, each where it leaves the folds most even.
+
+All three rules are greedy, and their callers put the groups that are hardest to place first. Without
+classes, a group goes to the lightest fold, which a heap finds in logarithmic time. With classes,
+every fold is weighed: `ByShares` by the squared shares of the classes in the group alone, and
+`ByDeviation` exactly as scikit-learn's StratifiedGroupKFold does. Any change here moves the folds.
+"""
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, fabs, sqrt
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint64_t
 
-from arrays cimport FLOAT64, INT32, INT64, prefetch, readable
-from ids cimport run_lengths
+from arrays cimport INT32, INT64, prefetch, readable
+from ids cimport check_fold_count, run_lengths
 
 import numpy as np
 
@@ -15,6 +21,31 @@ cnp.import_array()
 cdef enum:
     STEPS_PER_BATCH = 10000000  # Ctrl-C is noticed between two batches.
     AHEAD = 8  # How many groups early their labels are fetched.
+
+
+def fill_lightest(cnp.ndarray sizes not None, int32_t n_folds):
+    """The fold of each group, when each in turn goes to the first of the lightest folds."""
+    cdef Py_ssize_t group, place, child, n_groups = cnp.PyArray_SIZE(sizes)
+    cdef const int64_t* size = run_lengths(sizes, min(sizes.sum(), UINT32_MAX))
+    check_fold_count(n_folds, INT32)
+    # A fold is its rows times 2**32 plus its number, so that one comparison also breaks ties.
+    cdef cnp.ndarray nodes = np.arange(n_folds, dtype=np.uint64)
+    cdef cnp.ndarray folds = np.empty(n_groups, np.int32)
+    cdef uint64_t* heap = <uint64_t*>cnp.PyArray_DATA(nodes)
+    cdef int32_t* out = <int32_t*>cnp.PyArray_DATA(folds)
+    cdef uint64_t node
+    with nogil:
+        for group in range(n_groups):
+            out[group] = <int32_t>(heap[0] & UINT32_MAX)
+            node, place, child = heap[0] + (<uint64_t>size[group] << 32), 0, 1
+            while child < n_folds:
+                child += child + 1 < n_folds and heap[child + 1] < heap[child]
+                if node < heap[child]:
+                    break
+                heap[place] = heap[child]
+                place, child = child, 2 * child + 1
+            heap[place] = node
+    return folds
 
 
 cdef double pairwise_sum(const double* values, Py_ssize_t n) noexcept nogil:
@@ -39,10 +70,10 @@ cdef double pairwise_sum(const double* values, Py_ssize_t n) noexcept nogil:
 
 
 cdef class Placer:
-    """What the two rules share: each group's rows per class, and each fold's so far.
+    """What the two rules with classes share: each group's rows per class, and each fold's so far.
 
-    `sizes` holds the rows per group. `labels` holds every row's class, group after group, or is
-    None if classes do not matter. A placer serves one call of `place`.
+    `sizes` holds the rows per group. `labels` holds every row's class, group after group.
+    A placer serves one call of `place`.
     """
 
     cdef Py_ssize_t n_groups, n_classes, n_folds, n_present
@@ -57,13 +88,13 @@ cdef class Placer:
     cdef double* group  # The current group's rows per class.
     cdef int32_t* present  # The classes in it.
 
-    def __cinit__(self, sizes, labels, Py_ssize_t n_classes, shares):
+    def __cinit__(self, sizes, labels, Py_ssize_t n_classes, Py_ssize_t n_folds):
         cdef int64_t row
         self.arrays = []
-        self.n_groups, self.n_classes, self.n_folds = len(sizes), n_classes, len(shares)
+        self.n_groups, self.n_classes, self.n_folds = len(sizes), n_classes, n_folds
         if n_classes < 1 or self.n_folds < 1:
             raise ValueError("the kernel needs a class and a fold")
-        self.n_rows = sizes.sum() if labels is None else len(labels)
+        self.n_rows = len(labels)
         self.sizes = run_lengths(self.keep(sizes), self.n_rows)
         self.starts = <const int64_t*>readable(
             self.keep(sizes.cumsum() - sizes), INT64, self.n_groups
@@ -71,12 +102,11 @@ cdef class Placer:
         self.class_rows, self.group = self.zeros(n_classes), self.zeros(n_classes)
         self.fold_rows, self.held = self.zeros(self.n_folds), self.zeros((n_classes, self.n_folds))
         self.present = <int32_t*>cnp.PyArray_DATA(self.keep(np.empty(n_classes + 1, np.int32)))
-        if labels is not None:
-            self.labels = <const int32_t*>readable(self.keep(labels), INT32, self.n_rows)
-            for row in range(self.n_rows):
-                if not 0 <= self.labels[row] < n_classes:
-                    raise ValueError("the kernel needs labels below the number of classes")
-                self.class_rows[self.labels[row]] += 1
+        self.labels = <const int32_t*>readable(self.keep(labels), INT32, self.n_rows)
+        for row in range(self.n_rows):
+            if not 0 <= self.labels[row] < n_classes:
+                raise ValueError("the kernel needs labels below the number of classes")
+            self.class_rows[self.labels[row]] += 1
 
     cdef cnp.ndarray keep(self, cnp.ndarray array):
         self.arrays.append(array)
@@ -90,12 +120,11 @@ cdef class Placer:
         cdef Py_ssize_t i, label, n_present = 0
         for i in range(self.n_present):
             self.group[self.present[i]] = 0
-        if self.labels:
-            for row in range(self.starts[group], self.starts[group] + self.sizes[group]):
-                label = self.labels[row]
-                self.present[n_present] = <int32_t>label
-                n_present += self.group[label] == 0
-                self.group[label] += 1
+        for row in range(self.starts[group], self.starts[group] + self.sizes[group]):
+            label = self.labels[row]
+            self.present[n_present] = <int32_t>label
+            n_present += self.group[label] == 0
+            self.group[label] += 1
         self.n_present = n_present
 
     cdef Py_ssize_t best_fold(self, double size, double largest_left) noexcept nogil:
@@ -127,8 +156,7 @@ cdef class Placer:
                     if i + 2 * AHEAD < self.n_groups:
                         prefetch(self.sizes + groups[i + 2 * AHEAD])
                         prefetch(self.starts + groups[i + 2 * AHEAD])
-                        if self.labels:
-                            prefetch(self.labels + self.starts[groups[i + AHEAD]])
+                        prefetch(self.labels + self.starts[groups[i + AHEAD]])
                     group = groups[i]
                     self.read_group(group)
                     fold = self.best_fold(self.sizes[group], largest_left[i])
@@ -144,24 +172,18 @@ cdef class Placer:
 
 
 cdef class ByShares(Placer):
-    """Keeps each fold near its share of every class and of the rows, which all weigh alike.
+    """Keeps each fold near its share of every class and of the rows, which all weigh alike."""
 
-    With equal shares and no labels, a group goes to the first of the lightest folds.
-    """
-
-    cdef const double* shares
     cdef double* costs
     cdef double n_placed
 
-    def __cinit__(self, sizes, labels, Py_ssize_t n_classes, shares):
-        self.shares = <const double*>readable(
-            self.keep(shares / shares.sum()), FLOAT64, self.n_folds
-        )
+    def __cinit__(self, sizes, labels, Py_ssize_t n_classes, Py_ssize_t n_folds):
         self.costs = self.zeros(self.n_folds)
 
     cdef Py_ssize_t best_fold(self, double size, double largest_left) noexcept nogil:
         cdef Py_ssize_t i, fold, label, best = 0
         cdef double rows, cost, lowest = INFINITY, weight = size / square(self.n_rows)
+        cdef double share = 1.0 / self.n_folds
         for fold in range(self.n_folds):
             self.costs[fold] = weight * (2 * self.fold_rows[fold] + size)
         for i in range(self.n_present):
@@ -172,8 +194,8 @@ cdef class ByShares(Placer):
                 self.costs[fold] += weight * (2 * self.held[label * self.n_folds + fold] + rows)
         for fold in range(self.n_folds):
             # A fold that is a whole group ahead waits, or many tiny classes would skew the sizes.
-            if self.fold_rows[fold] - self.shares[fold] * self.n_placed < largest_left:
-                cost = self.costs[fold] / self.shares[fold]
+            if self.fold_rows[fold] - share * self.n_placed < largest_left:
+                cost = self.costs[fold] / share
                 best = fold if cost < lowest else best
                 lowest = min(cost, lowest)
         self.n_placed += size
@@ -183,14 +205,14 @@ cdef class ByShares(Placer):
 cdef class ByDeviation(Placer):
     """StratifiedGroupKFold's rule: the least mean deviation of each class's parts over the folds.
 
-    Every float operation has the order of `np.std` and `np.mean`. The folds have equal shares.
+    Every float operation has the order of `np.std` and `np.mean`.
     """
 
     cdef double* parts  # `held` as a fraction of each class.
     cdef double* deviations  # Folds by classes: how each would stand with the group in that fold.
     cdef double* squares
 
-    def __cinit__(self, sizes, labels, Py_ssize_t n_classes, shares):
+    def __cinit__(self, sizes, labels, Py_ssize_t n_classes, Py_ssize_t n_folds):
         self.parts = self.zeros((n_classes, self.n_folds))
         self.deviations = self.zeros((self.n_folds, n_classes))
         self.squares = self.zeros(max(n_classes, self.n_folds))

@@ -1,16 +1,23 @@
-"""Moves between fold ids, class codes and row numbers."""
+"""Moves between fold ids, class codes and row numbers.
+
+Listing a fold's rows is most of a splitter's work, and in shuffled folds a branch on each row
+cannot be predicted. So `select` packs the answers for eight rows into a byte, looks up where the
+set bits stand, always writes eight row numbers, and advances by as many as were wanted. `deal` and
+`sort_rows` are the last step of a counting sort: each class has a cursor, which its rows advance.
+"""
 
 cimport numpy as cnp
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from arrays cimport INT64, UINT8, UINT32, Kind, readable, writable
-from ids cimport code_t, fold_t, id_kind, run_lengths
+from ids cimport check_fold_count, code_t, fold_t, id_kind, run_lengths
 
 cnp.import_array()
 
 cdef enum:
-    BLOCK = 2048
+    BLOCK = 2048  # The flags of a block stay in the first-level cache.
+    BYTE_SUM = 224  # The most items, in whole vectors of 32, whose count fits in a byte.
 
 # For each pattern of eight flags: where the set ones stand, and how many they are.
 cdef int64_t[256][8] set_places
@@ -18,6 +25,7 @@ cdef uint8_t[256] set_count
 
 
 cdef inline uint8_t pattern_of(const uint8_t* flags) noexcept nogil:
+    """Eight flags as the bits of a byte. The product gathers their low bits in its top byte."""
     cdef uint64_t word
     memcpy(&word, flags, 8)
     return (word * 0x0102040810204080ULL) >> 56
@@ -42,13 +50,13 @@ tabulate_patterns()
 
 cdef Py_ssize_t count_equal(const fold_t* ids, Py_ssize_t n, fold_t fold) noexcept nogil:
     cdef Py_ssize_t start = 0, i, total = 0
-    cdef uint8_t subtotal  # Sums in bytes fill a vector best.
+    cdef uint8_t subtotal  # A vector adds eight times as many bytes at once as words.
     while start < n:
         subtotal = 0
-        for i in range(min(n - start, 224)):
+        for i in range(min(n - start, <Py_ssize_t>BYTE_SUM)):
             subtotal += ids[start + i] == fold
         total += subtotal
-        start += 224
+        start += BYTE_SUM
     return total
 
 
@@ -79,7 +87,7 @@ cdef bint list_rows(
             flags[i] = (ids[start + i] == fold) ^ outside
             any_set, all_set = any_set | flags[i], all_set & flags[i]
         i = 0 if any_set else size
-        if all_set and size <= room:  # Unshuffled folds are long runs.
+        if all_set and size <= room:  # Unshuffled folds have whole blocks of wanted rows.
             for j in range(size):
                 rows[j] = first_row + start + j
             rows, room, i = rows + size, room - size, size
@@ -107,7 +115,7 @@ def select(
     cnp.ndarray ids not None, int32_t fold, bint outside, int64_t first_row,
     cnp.ndarray rows not None,
 ):
-    """List the rows in `fold`, or those `outside` it. False unless they just fill `rows`."""
+    """List the rows in `fold`, or those `outside` it, which must just fill `rows`."""
     cdef Kind kind = id_kind(ids)
     cdef Py_ssize_t n = cnp.PyArray_SIZE(ids), room = cnp.PyArray_SIZE(rows)
     cdef const void* data = readable(ids, kind, n)
@@ -120,7 +128,8 @@ def select(
             valid = list_rows(<const uint8_t*>data, n, <uint8_t>fold, outside, first_row, out, room)
         else:
             valid = list_rows(<const int32_t*>data, n, fold, outside, first_row, out, room)
-    return valid
+    if not valid:
+        raise IndexError("the kernel needs room for exactly the rows that it lists")
 
 
 cdef bint note_arrivals(
@@ -141,7 +150,7 @@ cdef bint note_arrivals(
 
 
 def arrival_order(cnp.ndarray codes not None, cnp.ndarray order not None):
-    """Fill `order` with the classes as they first appear. False unless each of them does."""
+    """Fill `order` with the classes as they first appear."""
     cdef Kind kind = id_kind(codes)
     cdef cnp.npy_intp n = cnp.PyArray_SIZE(codes), n_classes = cnp.PyArray_SIZE(order)
     cdef const void* data = readable(codes, kind, n)
@@ -154,7 +163,8 @@ def arrival_order(cnp.ndarray codes not None, cnp.ndarray order not None):
             valid = note_arrivals(<const uint8_t*>data, n, n_classes, seen, out)
         else:
             valid = note_arrivals(<const int32_t*>data, n, n_classes, seen, out)
-    return valid
+    if not valid:
+        raise IndexError("the kernel needs codes that use every class and no other")
 
 
 cdef inline fold_t* repeat(fold_t* ids, int64_t first, int64_t stop, int64_t times) noexcept nogil:
@@ -190,8 +200,7 @@ def spread(cnp.ndarray ids not None, int32_t n_folds, cnp.ndarray lengths=None):
     cdef void* data = writable(ids, kind, n)
     cdef const int64_t* length = &n
     cdef Py_ssize_t n_runs = 1
-    if n_folds < 1 or kind == UINT8 and n_folds > 256:
-        raise ValueError("the kernel needs a number of folds that the ids can hold")
+    check_fold_count(n_folds, kind)
     if lengths is not None:
         length, n_runs = run_lengths(lengths, n), cnp.PyArray_SIZE(lengths)
     with nogil:
@@ -219,7 +228,7 @@ cdef bint deal_ids(
     return True
 
 
-cdef bint deal_to(
+cdef bint deal_by_kind(
     const code_t* codes, Py_ssize_t n, int64_t* cursors, size_t n_classes,
     const void* deck, size_t deck_size, void* ids, Kind kind,
 ) noexcept nogil:
@@ -234,7 +243,7 @@ def deal(
     cnp.ndarray codes not None, cnp.ndarray cursors not None, cnp.ndarray deck not None,
     cnp.ndarray ids not None,
 ):
-    """Give each row the id in `deck` at its class's cursor, which moves on. False if none is."""
+    """Give each row the id in `deck` at its class's cursor, which moves on."""
     cdef Kind code_kind = id_kind(codes), kind = id_kind(ids)
     cdef Py_ssize_t n = cnp.PyArray_SIZE(codes), n_classes = cnp.PyArray_SIZE(cursors)
     cdef Py_ssize_t size = cnp.PyArray_SIZE(deck)
@@ -245,13 +254,14 @@ def deal(
     cdef bint valid
     with nogil:
         if code_kind == UINT8:
-            valid = deal_to(<const uint8_t*>data, n, cursor, n_classes, cards, size, out, kind)
+            valid = deal_by_kind(<const uint8_t*>data, n, cursor, n_classes, cards, size, out, kind)
         else:
-            valid = deal_to(<const int32_t*>data, n, cursor, n_classes, cards, size, out, kind)
-    return valid
+            valid = deal_by_kind(<const int32_t*>data, n, cursor, n_classes, cards, size, out, kind)
+    if not valid:
+        raise IndexError("the kernel needs codes and cursors within range")
 
 
-cdef bint file_rows(
+cdef bint write_sorted_rows(
     const code_t* codes, size_t n, int64_t* cursors, size_t n_classes, uint32_t* rows
 ) noexcept nogil:
     cdef size_t row, code, place
@@ -268,7 +278,7 @@ cdef bint file_rows(
 
 
 def sort_rows(cnp.ndarray codes not None, cnp.ndarray cursors not None, cnp.ndarray rows not None):
-    """Write each row's number at its class's cursor, which moves on. False if out of range."""
+    """Write each row's number at its class's cursor, which moves on."""
     cdef Kind kind = id_kind(codes)
     cdef Py_ssize_t n = cnp.PyArray_SIZE(codes), n_classes = cnp.PyArray_SIZE(cursors)
     cdef const void* data = readable(codes, kind, n)
@@ -279,7 +289,8 @@ def sort_rows(cnp.ndarray codes not None, cnp.ndarray cursors not None, cnp.ndar
         raise ValueError("the kernel sorts fewer than 2**32 rows")
     with nogil:
         if kind == UINT8:
-            valid = file_rows(<const uint8_t*>data, n, cursor, n_classes, out)
+            valid = write_sorted_rows(<const uint8_t*>data, n, cursor, n_classes, out)
         else:
-            valid = file_rows(<const int32_t*>data, n, cursor, n_classes, out)
-    return valid
+            valid = write_sorted_rows(<const int32_t*>data, n, cursor, n_classes, out)
+    if not valid:
+        raise IndexError("the kernel needs codes and cursors within range")

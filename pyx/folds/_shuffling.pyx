@@ -1,7 +1,11 @@
 """NumPy's shuffle, draw for draw, in two halves: drawing swap targets and applying them.
 
-The shuffle walks from the last position down to position 1, and swaps each with a target at or
-below it. `targets[i]` always belongs to position `low + i`.
+It is the Fisher-Yates shuffle, which walks from the last position down to position 1 and swaps each
+with a random target at or below it. NumPy draws a target by masking a random word to as many bits
+as the position has, until the result is in range. Drawing many targets before applying any lets the
+swaps fetch their memory early, and lets two threads share the work. For an integer seed the words
+come from our own Mersenne Twister (Matsumoto and Nishimura, 1998), whose loops vectorise.
+`targets[i]` always belongs to position `low + i`.
 """
 
 cimport numpy as cnp
@@ -20,9 +24,11 @@ cnp.import_array()
 cdef enum:
     WORDS = 624  # The size of MT19937's state, and the lag of its recurrence.
     LAG = 397
-    BLOCK = 2048
+    BLOCK = 2048  # The targets of a block stay in the first-level cache.
     AHEAD = 64  # How many swaps early a target is fetched.
-    WORTH_COPYING = 20000  # The draws that repay copying a NumPy generator's state out and back.
+    # The draws that repay copying a NumPy generator's state out and back, which the sweep's
+    # "global state" cases exercise.
+    WORTH_COPYING = 20000
 
 ctypedef fused item_t:
     uint8_t
@@ -80,6 +86,7 @@ cdef void refill(Source* source, int64_t surely_needed) noexcept nogil:
 
 
 cdef inline uint64_t covering_mask(uint64_t value) noexcept nogil:
+    """Every bit up to the highest of a 32-bit value."""
     value |= value >> 1
     value |= value >> 2
     value |= value >> 4
@@ -172,6 +179,7 @@ cdef class Draws:
             self.source.is_twister = type(seed) is np.random.MT19937
 
     cdef int borrow(self, int64_t n_draws) except -1:
+        """Lock the caller's generator, if there is one, until `give_back`."""
         if self.generator is None:
             return 0
         self.lock()
@@ -236,7 +244,7 @@ cdef class Draws:
 
 
 def swap(cnp.ndarray items not None, int64_t low, cnp.ndarray targets not None):
-    """Apply the swaps that `Draws.draw` drew. False if a target lies above its position."""
+    """Apply the swaps that `Draws.draw` drew."""
     cdef char* data = shufflable(items)
     cdef Py_ssize_t n = cnp.PyArray_SIZE(targets), itemsize = cnp.PyArray_ITEMSIZE(items)
     cdef const uint32_t* drawn = <const uint32_t*>readable(targets, UINT32, n)
@@ -244,7 +252,8 @@ def swap(cnp.ndarray items not None, int64_t low, cnp.ndarray targets not None):
     check_positions(low, n, cnp.PyArray_SIZE(items))
     with nogil:
         valid = swap_items(data, itemsize, low, n, drawn)
-    return valid
+    if not valid:
+        raise IndexError("the kernel needs targets at or below their positions")
 
 
 cdef bint undo_swaps(
@@ -274,4 +283,5 @@ def unswap(cnp.ndarray ids not None, int64_t low, cnp.ndarray targets not None):
             valid = undo_swaps(<uint8_t*>data, low, n, drawn)
         else:
             valid = undo_swaps(<int32_t*>data, low, n, drawn)
-    return valid
+    if not valid:
+        raise IndexError("the kernel needs targets at or below their positions")

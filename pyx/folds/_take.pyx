@@ -1,4 +1,10 @@
-"""Copies chosen rows of an array or list."""
+"""Copies chosen rows of an array or list.
+
+The rows of a random split lie anywhere in memory, so the time goes to waiting for the cache. Since
+they are all known beforehand, each loop asks for the rows that it will need a little later. Where a
+row's items lie far apart, as in Fortran order, `put` reads the source in order and scatters the
+writes instead. The distances below are exercised by the sweep's `train_test_split` cases.
+"""
 
 cimport numpy as cnp
 from cpython.list cimport PyList_New
@@ -13,10 +19,10 @@ cnp.import_array()
 
 cdef enum:
     CACHE_LINE = 64
-    LINES_AHEAD = 96
-    ITEMS_AHEAD = 16
-    ROWS_AHEAD = 8
-    BLOCK = 1024
+    LINES_AHEAD = 96  # How early `take` fetches a row of numbers, in cache lines,
+    ITEMS_AHEAD = 16  # and an object, in rows.
+    ROWS_AHEAD = 8  # How early `put` fetches the row that it will write.
+    BLOCK = 1024  # The row numbers of a block stay in the first-level cache.
 
 cdef struct Table:
     char* data
@@ -78,7 +84,7 @@ cdef inline bint copy_rows(
     return True
 
 
-cdef bint copy_objects(Table source, const uint32_t* rows, Py_ssize_t n, PyObject** out) noexcept:
+cdef int copy_objects(Table source, const uint32_t* rows, Py_ssize_t n, PyObject** out) except -1:
     cdef Py_ssize_t i, column
     cdef PyObject* item
     for i in range(n):
@@ -88,24 +94,25 @@ cdef bint copy_objects(Table source, const uint32_t* rows, Py_ssize_t n, PyObjec
             memcpy(&item, row_of(source, rows[i + ITEMS_AHEAD]), sizeof(item))
             prefetch(item)  # Its reference count is about to change.
         if rows[i] >= source.n_rows:
-            return False
+            raise IndexError("the kernel needs rows that exist")
         for column in range(source.n_columns):
             memcpy(&item, row_of(source, rows[i]) + column * source.column_stride, sizeof(item))
             Py_XINCREF(item)
             item, out[0] = out[0], item
             Py_XDECREF(item)
             out += 1
-    return True
+    return 0
 
 
 def take(cnp.ndarray source not None, cnp.ndarray rows not None, cnp.ndarray out not None):
-    """`out[:] = source[rows]`, for rows with no gaps in them. False if one is out of range."""
+    """`out[:] = source[rows]`, for rows with no gaps in them."""
     cdef Table table = table_of(source), target = output_for(source, out)
     cdef Py_ssize_t n = target.n_rows, width = table.n_columns * table.itemsize
     cdef const uint32_t* chosen = <const uint32_t*>readable(rows, UINT32, n)
     cdef bint valid
     if holds_objects(source):
-        return copy_objects(table, chosen, n, <PyObject**>target.data)
+        copy_objects(table, chosen, n, <PyObject**>target.data)
+        return
     if table.column_stride != table.itemsize:
         raise ValueError("the kernel needs contiguous rows")
     with nogil:  # A width that the compiler knows turns the copy into one instruction.
@@ -117,18 +124,20 @@ def take(cnp.ndarray source not None, cnp.ndarray rows not None, cnp.ndarray out
             valid = copy_rows(table, chosen, n, target.data, 1)
         else:
             valid = copy_rows(table, chosen, n, target.data, width)
-    return valid
+    if not valid:
+        raise IndexError("the kernel needs rows that exist")
 
 
 def take_items(list items not None, cnp.ndarray rows not None):
-    """The items at `rows` as a new list, or None if one is out of range."""
+    """The items at `rows` as a new list."""
     cdef Py_ssize_t n = cnp.PyArray_SIZE(rows)
     cdef const uint32_t* chosen = <const uint32_t*>readable(rows, UINT32, n)
     cdef list taken = PyList_New(n)
     cdef Table table = Table(
         <char*>PySequence_Fast_ITEMS(items), len(items), 1, sizeof(void*), sizeof(void*), 0
     )
-    return taken if copy_objects(table, chosen, n, PySequence_Fast_ITEMS(taken)) else None
+    copy_objects(table, chosen, n, PySequence_Fast_ITEMS(taken))
+    return taken
 
 
 cdef inline void pack(

@@ -1,4 +1,5 @@
 kernels += {
+  'folds/_balancing': true,
   'folds/_by_key': true,
   'folds/_chunked': false,
   'folds/_groups': true,

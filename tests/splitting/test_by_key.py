@@ -219,7 +219,7 @@ def test_several_columns_are_a_tuple_with_each_column_exact():
         columns = {name: COLUMNS[name] for name in names}
         frame, table = pl.DataFrame(columns), pa.table(columns)
         index = pd.MultiIndex.from_frame(pd.DataFrame(columns))
-        structs = (table.to_struct_array(),)
+        structs = frame.to_struct(), table.to_struct_array()
         for keys in pd.DataFrame(columns), frame, table, index, *structs:
             assert ids(keys) == ids(list(zip(*columns.values(), strict=True))), type(keys)
 
@@ -232,7 +232,7 @@ def test_types_that_only_frame_libraries_have():
         assert ids(keys) == ids(instants)
     assert ids(pd.period_range("2020-01", periods=1, freq="M")) == ids([dt.date(2020, 1, 1)])
     assert ids([pd.Timedelta(1)]) == ids(np.array([1], "m8[ns]"))
-    assert ids(pa.array([UUID(int=256).bytes], pa.uuid())) == ids([UUID(int=256)])
+    assert ids(pa.array([UUID(int=256).bytes], pa.binary(16))) == ids([UUID(int=256)])
     for dtype in pl.Categorical, pl.Enum(["z", "b", "a"]):
         assert ids(pl.Series(["a", "b"] * 3000, dtype=dtype)) == ids(["a", "b"] * 3000)
 

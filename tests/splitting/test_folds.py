@@ -178,3 +178,28 @@ def test_bad_assignments_are_refused_before_any_draw(params, message):
     with pytest.raises(ValueError, match=message):
         fw.assign_folds(4, **{"n_folds": 2, **params}, random_state=rng)
     assert rng.random() == np.random.RandomState(0).random()
+
+
+def test_split_refuses_groups_that_the_folds_cut():
+    folds = fw.Folds([0, 1, 1, 0, 2], 3)
+    assert len(list(folds.split(groups=list("abbcd")))) == 3
+    with pytest.raises(ValueError, match="the group c in several folds"):
+        folds.split(groups=list("abbcc"))
+
+
+def test_several_columns_can_be_the_classes():
+    strata = np.c_[np.arange(40) % 2, np.arange(40) // 20]
+    for stratify in strata, strata.tolist(), strata.astype(str):
+        ids = fw.assign_folds(40, stratify=stratify, random_state=0).ids
+        assert_array_equal(np.bincount(strata @ [5, 10] + ids), 2)
+
+
+def test_thousands_of_group_folds_are_those_of_a_plain_greedy_loop():
+    sizes = np.random.default_rng(0).integers(1, 9, 9000)
+    loads, expected = np.zeros(3000), np.empty(len(sizes), int)
+    for group in sizes.argsort(kind="stable")[::-1]:
+        expected[group] = loads.argmin()
+        loads[expected[group]] += sizes[group]
+    groups = np.arange(len(sizes)).repeat(sizes)
+    ids = fw.assign_folds(len(groups), 3000, groups=groups, shuffle=False).ids
+    assert_array_equal(ids, expected[groups])

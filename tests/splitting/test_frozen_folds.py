@@ -9,6 +9,8 @@ from foldwise import model_selection as ms
 ROWS = np.arange(24)
 Y = np.array([2, 0, 0, 1, 2, 2, 0, 1] * 3)
 GROUPS = np.arange(12).repeat([1, 3, 2, 1, 4, 2, 1, 2, 3, 1, 2, 2])
+LABELS = ROWS[:, None] % [2, 3, 4, 7] == 0
+AMOUNTS = ROWS * 7 % 17 / 2
 SEEDS = 0, 42, 2**32 - 1
 
 
@@ -42,6 +44,14 @@ DRAWS = {
     "stratified parts": parts(stratify=Y),
     "grouped parts": parts(groups=GROUPS),
     "stratified grouped parts": parts(stratify=Y, groups=GROUPS),
+    "label folds": assigned(stratify=LABELS, balance="labels"),
+    "label folds of groups": assigned(stratify=LABELS, balance="labels", groups=GROUPS),
+    "quantile folds": assigned(stratify=AMOUNTS, balance="quantiles"),
+    "quantile folds of groups": assigned(stratify=AMOUNTS, balance="quantiles", groups=GROUPS),
+    "label parts": parts(stratify=LABELS, balance="labels"),
+    "label parts of groups": parts(stratify=LABELS[:, :3], balance="labels", groups=GROUPS),
+    "quantile parts": parts(stratify=AMOUNTS, balance="quantiles"),
+    "quantile parts of groups": parts(stratify=AMOUNTS, balance="quantiles", groups=GROUPS),
     "train_test_split": lambda seed: ms.train_test_split(ROWS, stratify=Y, random_state=seed),
     **{
         name: splitter(name, n_splits=3, shuffle=True)
@@ -94,14 +104,54 @@ FROZEN = {
         "mjisdeohafkt wgqcxn vlprub",
     ],
     "grouped parts": [
-        "ndlmvbxpocwu frqsea jhkigt",
-        "wpaokheijfxn dvbucg msrqtl",
-        "dbefclponmwx ghkiaj tvsqur",
+        "jkunqxhwvsri lgamt fcpedbo",
+        "onbkiecfhdpj wsqxvru agmtl",
+        "gfaltemsxwrq nucdvb pkhijo",
     ],
     "stratified grouped parts": [
-        "qcdnwauxsrbvt jlkmih ofpge",
-        "qseowrlfmngxp dbvcu htikaj",
-        "dbefcgpomluv hitjak sxrnwq",
+        "deqfntbsrpoc jxihkw ugvmla",
+        "anjwgehifxk udcvbpo mqtlrs",
+        "lgemsforxwqp bcnda hkvjuti",
+    ],
+    "label folds": [
+        "cdhinqsv bejklmop afgrtuwx",
+        "hjmnoqrs abdktuwx cefgilpv",
+        "deilstvw abcfjknq ghmoprux",
+    ],
+    "label folds of groups": [
+        "lmnopqrs ahijktwx bcdefguv",
+        "hijklmop qrstuvwx abcdefgn",
+        "nopqrsuv ghijklmt abcdefwx",
+    ],
+    "quantile folds": [
+        "hijklqrs efgnoptu abcdmvwx",
+        "cdfklnqt egmoprsu abhijvwx",
+        "acgjnpuv bdklmqrt efhioswx",
+    ],
+    "quantile folds of groups": [
+        "almnopuv bcdeftwx ghijkqrs",
+        "hijkuvwx lmnopqrs abcdefgt",
+        "abcdeflm ghijkqrs noptuvwx",
+    ],
+    "label parts": [
+        "xcosdtnmuafl ghirwj vkpqeb",
+        "cnlutrpkeasv xmijfo wgqdhb",
+        "jgubpmleorhw vsinqx ktcdaf",
+    ],
+    "label parts of groups": [
+        "dhmijsbrqlkc feant voxupgw",
+        "lqajrmdbhicsk gpeofn uwvxt",
+        "cadgbhktnji muxvlw epsorqf",
+    ],
+    "quantile parts": [
+        "grcpqbhwknev fdsjml tixoua",
+        "lsmprqkfvnjh wdegbt uxocia",
+        "bphmkjiagvxw fsolcu enqrdt",
+    ],
+    "quantile parts of groups": [
+        "qdopxbwtsrc hjikga nfvmleu",
+        "wvgurjhkqixs dpbocn emlfta",
+        "ihajvgkuxwtn cdfeb lpsorqm",
     ],
     "train_test_split": [
         "jnedhgaucqrfskwtpi vlxmob",

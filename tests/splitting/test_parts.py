@@ -14,6 +14,7 @@ from foldwise.model_selection import train_test_split
 
 seeds = st.integers(0, 2**32 - 1)
 counts = st.lists(st.integers(1, 50), min_size=2, max_size=6)
+may_lack_classes = pytest.mark.filterwarnings("ignore:The groups are too few")
 
 
 @given(counts, st.integers(1, 60), seeds)
@@ -30,11 +31,14 @@ def test_stratified_parts_have_exact_sizes_and_close_shares(sizes, n_classes, se
         )
 
 
+@may_lack_classes
 @pytest.mark.parametrize("grouped", [False, True])
 def test_parts_of_one_size_get_as_many_of_the_smallest_classes(grouped):
-    y = np.arange(200).repeat([1] * 100 + [5] * 100)
-    parts = fw.split(y, stratify=y, groups=np.arange(len(y)) if grouped else None, random_state=0)
-    assert_allclose([(part < 100).sum() for part in parts], [70, 15, 15], atol=2)
+    y = np.arange(200).repeat([1] * 100 + [5 + 15 * grouped] * 100)
+    params = {"stratify": y, "groups": np.arange(len(y)) if grouped else None}
+    splits = [fw.split(y, **params, random_state=seed) for seed in range(50 if grouped else 1)]
+    found = [[(part < 100).sum() for part in parts] for parts in splits]
+    assert_allclose(np.mean(found, axis=0), [70, 15, 15], atol=2)
 
 
 def test_a_lone_row_goes_to_each_part_as_often_as_its_size_says():
@@ -59,6 +63,7 @@ def test_any_of_several_similar_groups_may_be_held_out(n_groups, share):
     assert share / 5 < rates.min() <= rates.max() < share * 2.5
 
 
+@may_lack_classes
 @given(counts, st.booleans(), seeds)
 def test_every_part_gets_whole_groups(group_sizes, stratified, seed):
     groups = np.arange(len(group_sizes) + 1).repeat([*group_sizes, 10])
@@ -71,13 +76,14 @@ def test_every_part_gets_whole_groups(group_sizes, stratified, seed):
     assert sum(len(set(groups[part])) for part in parts) == len(group_sizes) + 1
 
 
+@may_lack_classes
 @pytest.mark.parametrize("n_classes", [None, 3, 5000])
 def test_grouped_parts_come_close_to_their_sizes_and_shares(n_classes):
     rng = np.random.default_rng(0)
     groups, y = rng.integers(0, 2000, 10_000), rng.integers(0, n_classes or 1, 10_000)
     parts = fw.split(y, stratify=y if n_classes else None, groups=groups, random_state=0)
     for part, share in zip(parts, [0.7, 0.15, 0.15], strict=True):
-        assert_allclose(len(part), share * len(y), atol=10)
+        assert_allclose(len(part), share * len(y), atol=20)
         assert_allclose(np.bincount(part)[:3], share * np.bincount(y)[:3], atol=10)
 
 

@@ -15,8 +15,9 @@ import numpy as np
 from foldwise._folds.indices import new_ids
 from foldwise._folds.rows import check_class_sizes, check_enough
 from foldwise._inputs.arrays import Array, clean
-from foldwise._inputs.labels.classes import joined
-from foldwise._inputs.labels.encoding import Encoded, encode, sort_words
+from foldwise._inputs.labels.classes import joined, sort_classes
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.seeds import Seed, as_generator
 from foldwise._kernels import _chunked
 
@@ -49,24 +50,25 @@ class Dealer:
     seed: int
 
     def tally(self, y: Any) -> Tally:
-        classes, _, counts = self._encode(y)
-        return Tally(classes, counts)
+        labels = self._encode(y)
+        return Tally(labels.classes, labels.counts)
 
     def lay_out(self, tallies: Sequence[Tally]) -> Layout:
         counts = np.concatenate([tally.counts for tally in tallies])
         check_enough(int(counts.sum()), "samples", self.n_folds, "n_folds")
-        classes, codes = sort_words(joined([tally.classes for tally in tallies], "y"), "y")
+        classes, codes = sort_classes(joined([tally.classes for tally in tallies], "y"), "y")
         edges = np.cumsum([0, *(len(tally.counts) for tally in tallies)])
         sizes, ranks = np.zeros(len(classes), np.int64), np.empty_like(counts)
         for first, last in pairwise(edges):
             ranks[first:last] = sizes[codes[first:last]]
             sizes[codes[first:last]] += counts[first:last]
-        check_class_sizes(Encoded(classes, codes, sizes), "y", self.n_folds, "n_folds")
+        check_class_sizes(Labels.encoded("y", classes, codes, sizes), "y", self.n_folds, "n_folds")
         return Layout(edges, counts, ranks, sizes[codes], (sizes.cumsum() - sizes)[codes])
 
     def deal(self, y: Any, chunk: int, layout: Layout) -> Array | None:
         """The fold of each row, or None if this is not the chunk that was tallied."""
-        _, codes, counts = self._encode(y)
+        labels = self._encode(y)
+        codes, counts = labels.codes, labels.counts
         own = slice(layout.edges[chunk], layout.edges[chunk + 1])
         if not np.array_equal(counts, layout.counts[own]):
             return None
@@ -75,11 +77,13 @@ class Dealer:
         in_range = _chunked.deal(clean(codes), sizes, starts, ranks, self.seed, self.n_folds, ids)
         return ids if in_range else None
 
-    def _encode(self, y: Any) -> Encoded:
+    def _encode(self, y: Any) -> Labels:
         if self.stratify:
             return encode(y, "y")
         counts = np.array([len(y)] if len(y) else [], np.int64)
-        return Encoded(np.zeros_like(counts), np.broadcast_to(np.uint8(0), len(y)), counts)
+        return Labels.encoded(
+            "y", np.zeros_like(counts), np.broadcast_to(np.uint8(0), len(y)), counts
+        )
 
 
 def draw_seed(random_state: Seed) -> int:

@@ -1,11 +1,21 @@
 """Dates and durations of any unit and library, as exact whole numbers of one unit."""
 
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from math import gcd
+from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array
+from foldwise._inputs.arrays import (
+    Array,
+    as_array_with_gaps,
+    exact_array,
+    is_missing,
+    missing_value,
+    unboxed,
+)
 
 TimeKind = Literal["instant", "duration", "months"]
 
@@ -60,3 +70,42 @@ def as_time(item: Any, name: str) -> Time | None:
     if isinstance(item, date):
         return Time("instant", (item - _EPOCH.date()).days * _ATTOSECONDS["D"])
     return None
+
+
+def read_ordered(obj: Any, name: str) -> tuple[Array, Time | None]:
+    """A column of numbers or times as exact numbers and, for times, what one of them stands for."""
+    values = as_array_with_gaps(obj, name)
+    if not values.ndim or values.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must be one column, got an array of shape {values.shape}.")
+    values = values.reshape(-1)
+    if values.dtype.kind in "fmMO":
+        is_object = values.dtype.kind == "O"
+        is_gap = np.fromiter(map(is_missing, values), bool) if is_object else values != values
+        if is_gap.any():
+            raise missing_value(name, int(is_gap.argmax()), values.shape)
+    if values.dtype.kind == "O":
+        return _from_objects(values, name)
+    if values.dtype.kind in "mM":
+        return as_ticks(values, name)
+    if values.dtype.kind not in "biuf":
+        raise _not_ordered(name, f"dtype {values.dtype}")
+    return values, None
+
+
+def _from_objects(items: Array, name: str) -> tuple[Array, Time | None]:
+    times = [time for item in items if (time := as_time(item, name))]
+    if not times and all(isinstance(item, Real | Decimal | np.bool) for item in items):
+        return unboxed(items), None
+    if len(times) < len(items) or len({time.kind for time in times}) > 1:
+        raise _not_ordered(name, " and ".join(sorted({type(item).__name__ for item in items})))
+    if len({getattr(item, "tzinfo", None) is None for item in items}) > 1:
+        raise ValueError(f"{name} mixes times with and without a zone, which have no order.")
+    tick = gcd(*(time.amount for time in times)) or 1
+    return exact_array([time.amount // tick for time in times]), Time(times[0].kind, tick)
+
+
+def _not_ordered(name: str, found: str) -> TypeError:
+    return TypeError(
+        f"{name} must hold numbers, dates or durations, of one kind, but has {found}. Parse any "
+        "text first."
+    )

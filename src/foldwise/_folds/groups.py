@@ -4,24 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._folds.indices import new_ids, rows_by_class
-from foldwise._folds.shuffling import shuffled_rows
+from foldwise._folds.indices import rows_by_class
+from foldwise._folds.shuffling import check_row_limit, shuffled_rows
 from foldwise._folds.take import take_rows
 from foldwise._inputs.arrays import Array, is_missing
-from foldwise._inputs.labels.column import GRAIN
-from foldwise._inputs.labels.encoding import Encoded, encode
-from foldwise._kernels import _encoding, _groups, _shuffling
-from foldwise._threads import for_chunks
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.encoding import encode, recoded
+from foldwise._kernels import _groups, _shuffling
 
 
-def read_groups(groups: Any, missing_kinds: str = "") -> Encoded:
+def read_groups(groups: Any, missing_kinds: str = "") -> Labels:
     """Missing values form one group if the dtype's kind is in `missing_kinds`, or are refused."""
     if groups is None:
         raise ValueError("The 'groups' parameter should not be None: pass each row's group.")
     encoded = encode(groups, "groups", strict=False, missing_is_label=bool(missing_kinds))
     has_missing = missing_kinds and len(encoded.classes) and is_missing(encoded.classes[-1])
     if has_missing and np.asarray(encoded.classes[0]).dtype.kind not in missing_kinds:
-        return read_groups(groups)  # This names the row.
+        return read_groups(groups)  # This raises an error that names the row.
     return encoded
 
 
@@ -29,7 +28,7 @@ def check_groups_are_whole(
     ids: Array, groups: Any, remedy: str = "Pass groups to assign_folds."
 ) -> None:
     """Refuse fold ids that part the rows of a group. `groups` may come from `read_groups`."""
-    members = groups if isinstance(groups, Encoded) else read_groups(groups)
+    members = groups if isinstance(groups, Labels) else read_groups(groups)
     fold_of_group = np.empty(len(members.counts), ids.dtype)
     fold_of_group[members.codes] = ids
     if (is_apart := fold_of_group.take(members.codes) != ids).any():
@@ -40,45 +39,42 @@ def check_groups_are_whole(
         )
 
 
-def ids_by_row(groups: Encoded, fold_of_group: Array, n_folds: int) -> Array:
-    ids, table = new_ids(len(groups.codes), n_folds), fold_of_group.astype(np.int32, copy=False)
-
-    def look_up(start: int, stop: int) -> None:
-        _encoding.recode(groups.codes[start:stop], 0, table, ids[start:stop])
-
-    for_chunks(look_up, len(ids), GRAIN)
-    return ids
+def ids_by_row(groups: Labels, fold_of_group: Array, n_folds: int) -> Array:
+    check_row_limit(groups.size)
+    return recoded(groups, fold_of_group.astype(np.int32, copy=False), n_folds)
 
 
 def balanced_ids(
-    groups: Encoded, classes: Encoded | None, shares: Array, draws: _shuffling.Draws | None
+    groups: Labels, classes: Labels | None, n_folds: int, draws: _shuffling.Draws | None
 ) -> Array:
     """Place the rarest classes and the largest groups first, so that the rest can even things out.
 
-    Without classes or a draws, equal shares give GroupKFold's folds.
+    Without classes or draws, these are GroupKFold's folds.
     """
-    n_groups = len(groups.counts)
-    labels, n_classes = _labels_by_group(groups, classes)
-    rarity, weights = None, groups.counts / len(groups.codes)
-    if classes is not None and labels is not None:
+    n_groups, weights = len(groups.counts), groups.counts / groups.size
+    if classes is not None:
+        labels = _labels_by_group(groups, classes)
         rarity, of_class = _rarest_classes(labels, groups.counts, classes.counts)
         weights = np.maximum(weights, of_class)
     if draws:  # Groups within a factor of two trade places, or every seed would give one result.
         weights *= 1 + shuffled_rows(n_groups, draws) / n_groups
     order = weights.argsort(kind="stable")[::-1].astype(np.int64)
-    if rarity is not None:
-        order = order[rarity[order].argsort(kind="stable")]
-    placer = _groups.ByShares(groups.counts, labels, n_classes, shares)
-    return ids_by_row(groups, placer.place(order), len(shares))
+    if classes is None:
+        folds = np.empty(n_groups, np.int32)
+        folds[order] = _groups.fill_lightest(groups.counts[order], n_folds)
+    else:
+        placer = _groups.ByShares(groups.counts, labels, len(classes.counts), n_folds)
+        folds = placer.place(order[rarity[order].argsort(kind="stable")])
+    return ids_by_row(groups, folds, n_folds)
 
 
 def least_deviation_ids(
-    groups: Encoded, classes: Encoded, n_folds: int, draws: _shuffling.Draws | None
+    groups: Labels, classes: Labels, n_folds: int, draws: _shuffling.Draws | None
 ) -> Array:
     """StratifiedGroupKFold's folds: the groups with the most uneven classes are placed first."""
     n_groups = len(groups.counts)
-    labels, n_classes = _labels_by_group(groups, classes)
-    placer = _groups.ByDeviation(groups.counts, labels, n_classes, np.ones(n_folds))
+    labels = _labels_by_group(groups, classes)
+    placer = _groups.ByDeviation(groups.counts, labels, len(classes.counts), n_folds)
     order = shuffled_rows(n_groups, draws) if draws else np.arange(n_groups)
     order = order[np.argsort(-placer.unevenness()[order], kind="stable")]
     return ids_by_row(groups, placer.place(order.astype(np.int64, copy=False)), n_folds)
@@ -93,8 +89,6 @@ def _rarest_classes(labels: Array, sizes: Array, class_sizes: Array) -> tuple[Ar
     return rarest, rows / class_sizes[by_size[rarest]]
 
 
-def _labels_by_group(groups: Encoded, classes: Encoded | None) -> tuple[Array | None, int]:
-    if classes is None:
-        return None, 1
-    labels = take_rows(classes.codes, rows_by_class(groups))
-    return labels.astype(np.int32, copy=False), len(classes.counts)
+def _labels_by_group(groups: Labels, classes: Labels) -> Array:
+    labels: Array = take_rows(classes.codes, rows_by_class(groups))
+    return labels.astype(np.int32, copy=False)

@@ -7,7 +7,7 @@ from foldwise._folds.indices import Split, rows_by_class, rows_in
 from foldwise._folds.parts import draw_from_classes
 from foldwise._folds.shuffling import shuffle, shuffled_indices
 from foldwise._inputs.arrays import Array
-from foldwise._inputs.labels.encoding import Encoded
+from foldwise._inputs.labels.column import Labels
 from foldwise._kernels import _shuffling
 
 _TRAIN, _TEST, _UNUSED = range(3)
@@ -17,7 +17,7 @@ def cut(permutation: Array, n_train: int, n_test: int) -> Split:
     return permutation[n_test : n_test + n_train], permutation[:n_test]
 
 
-def grouped_holdout(groups: Encoded, n_train: int, n_test: int, draws: _shuffling.Draws) -> Split:
+def grouped_holdout(groups: Labels, n_train: int, n_test: int, draws: _shuffling.Draws) -> Split:
     """Sorted rows. Here the sizes count groups."""
     train, test = cut(shuffled_indices(len(groups.counts), draws), n_train, n_test)
     sides = np.full(len(groups.counts), _UNUSED, np.int32)
@@ -29,7 +29,7 @@ def grouped_holdout(groups: Encoded, n_train: int, n_test: int, draws: _shufflin
 class StratifiedHoldout:
     """Draws training and test rows that keep the proportions of the classes."""
 
-    def __init__(self, classes: Encoded, n_train: int, n_test: int) -> None:
+    def __init__(self, classes: Labels, n_train: int, n_test: int) -> None:
         counts = classes.counts
         if counts.min() < 2:
             raise ValueError(
@@ -47,13 +47,13 @@ class StratifiedHoldout:
         self._n_train, self._n_test = n_train, n_test
 
     def draw(self, draws: _shuffling.Draws) -> list[Array]:
-        table = np.empty((len(self._counts), 3), np.int64)
+        matrix = np.empty((len(self._counts), 3), np.int64)
         n_left, left = len(self._rows), self._counts
         for side, size in ((_TRAIN, self._n_train), (_TEST, self._n_test)):
-            table[:, side] = taken = _apportion(left, n_left, size, draws)
+            matrix[:, side] = taken = _apportion(left, n_left, size, draws)
             n_left, left = n_left - size, left - taken
-        table[:, _UNUSED] = left
-        return draw_from_classes(self._rows.copy(), table, 2, draws)
+        matrix[:, _UNUSED] = left
+        return draw_from_classes(self._rows.copy(), matrix, 2, draws)
 
 
 def _apportion(counts: Array, total: int, n_draws: int, draws: _shuffling.Draws) -> Array:
@@ -63,7 +63,7 @@ def _apportion(counts: Array, total: int, n_draws: int, draws: _shuffling.Draws)
     n_short = n_draws - int(whole.sum())
     if n_short > 0:
         keys = whole - quotas
-        order = keys.argsort(kind="stable")
+        order = keys.argsort(kind="smatrix")
         keys = keys[order]
         # Every tie that gets a draw is shuffled, even if all of its members get one.
         n_tied = keys.searchsorted(keys[n_short - 1], "right")

@@ -6,7 +6,7 @@ from foldwise._folds.indices import new_ids
 from foldwise._folds.shuffling import shuffle, unshuffle
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
-from foldwise._inputs.labels.encoding import Encoded
+from foldwise._inputs.labels.column import Labels
 from foldwise._kernels import _rows, _shuffling
 
 
@@ -19,7 +19,7 @@ def plain_ids(n_rows: int, n_folds: int, draws: _shuffling.Draws | None) -> Arra
     return ids
 
 
-def stratified_ids(classes: Encoded, n_folds: int, draws: _shuffling.Draws | None) -> Array:
+def stratified_ids(classes: Labels, n_folds: int, draws: _shuffling.Draws | None) -> Array:
     """StratifiedKFold's folds: each class, as it first appears, is dealt its share of each fold."""
     order = np.empty(len(classes.counts), np.int64)
     _rows.arrival_order(classes.codes, order)
@@ -43,7 +43,7 @@ def check_enough(count: int, things: str, n_folds: int, folds_name: str) -> None
         )
 
 
-def check_class_sizes(classes: Encoded, name: str, n_folds: int, folds_name: str) -> None:
+def check_class_sizes(classes: Labels, name: str, n_folds: int, folds_name: str) -> None:
     rarest = classes.counts.argmin()
     if classes.counts[rarest] >= n_folds:
         return

@@ -1,23 +1,16 @@
 """Chosen rows of any container, in a container of the same kind."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
 
 from foldwise._folds.shuffling import copied
-from foldwise._inputs.arrays import (
-    Array,
-    as_array_with_gaps,
-    check_same_length,
-    is_instance,
-    is_sparse,
-)
+from foldwise._inputs.arrays import Array, check_same_length, is_sparse
+from foldwise._inputs.containers import container
 from foldwise._kernels import _take
 from foldwise._threads import for_chunks
-
-GRAIN_BYTES = 1 << 21
-CACHE_LINE = 64
+from foldwise._tuning.folds import TAKE_GRAIN_BYTES, TAKE_LEAST_ROW_BYTES
 
 
 def shared_length(arrays: tuple[Any, ...], **others: Any) -> int:
@@ -45,30 +38,17 @@ def take_rows(data: Any, rows: Array | range) -> Any:
         return _take_from_array(np.asarray(data), rows)
     if type(data) is list:
         return _take.take_items(data, rows)
-    if is_instance(data, "polars", "DataFrame", "Series"):
-        return data[rows]
-    if hasattr(data, "iloc") or is_instance(
-        data, "pyarrow", "Array", "ChunkedArray", "Table", "RecordBatch"
-    ):
-        return data.take(rows.astype(np.int64))
-    if hasattr(data, "shape"):
-        return data[rows.astype(np.int64)]
-    return [data[row] for row in rows.tolist()]
+    return container(data, "arrays").take(rows.astype(np.int64))
 
 
 def _indexable(data: Any) -> Any:
     if data is None:
         raise TypeError("None has no rows to split. Leave it out of the arrays.")
+    if isinstance(data, Set):
+        raise TypeError("A set has no order, so it has no rows to split. Pass a list.")
     if is_sparse(data):
         return data.tocsr()
-    if type(data) in (tuple, range):
-        return list(data)
-    if hasattr(data, "__getitem__") or hasattr(data, "iloc"):
-        return data
-    array = as_array_with_gaps(data, "arrays")
-    if not array.ndim:
-        raise TypeError(f"Expected sequence or array-like, got a {type(data).__name__} to split.")
-    return array
+    return list(data) if type(data) in (tuple, range) else data
 
 
 def _take_from_array(array: Array, rows: Array) -> Array:
@@ -81,9 +61,9 @@ def _take_from_array(array: Array, rows: Array) -> Array:
     source, out = array, result
     if array.ndim > 2:
         source, out = array.reshape(len(array), -1), result.reshape(len(rows), array[0].size)
-    # Threads wait for each other where their chunks share a fresh huge page, so few is better.
-    grain_bytes = min(max(result.nbytes // 8, GRAIN_BYTES), 16 * GRAIN_BYTES)
-    grain = 1 + grain_bytes // max(array.nbytes // len(array), CACHE_LINE // 2)
+    # Threads wait for each other where their chunks share a fresh huge page, so chunks are large.
+    grain_bytes = min(max(result.nbytes // 8, TAKE_GRAIN_BYTES), 16 * TAKE_GRAIN_BYTES)
+    grain = 1 + grain_bytes // max(array.nbytes // len(array), TAKE_LEAST_ROW_BYTES)
 
     if has_references:  # Counting references needs the interpreter's lock.
         _take.take(source, rows, out)

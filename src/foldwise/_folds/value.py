@@ -1,21 +1,88 @@
 """Folds: which fold each row is tested in."""
 
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from operator import index
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from foldwise._folds.groups import check_groups_are_whole
-from foldwise._folds.indices import Split, new_ids, splits, train_and_test
+from foldwise._folds.indices import Split, new_ids, train_and_test
 from foldwise._folds.shuffling import as_count
+from foldwise._folds.texts import documented
 from foldwise._inputs.arrays import Array, as_array, row_count
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import tally
+from foldwise._public import PublicName
+
+_MOST_SHOWN = 20  # Folds in an HTML listing.
 
 
-class Folds:
+class Splitter(ABC):
+    """A sequence of `(train, test)` row numbers, built on demand from a small id for each row."""
+
+    __slots__ = ("_ids", "_n_folds")
+    _ids: Array
+    _n_folds: int
+
+    @abstractmethod
+    def _fold(self, fold: int) -> Split: ...
+
+    def __len__(self) -> int:
+        return self._n_folds
+
+    def __getitem__(self, fold: int) -> Split:
+        if not -self._n_folds <= index(fold) < self._n_folds:
+            raise IndexError(f"There is no fold {fold} among {self._n_folds} folds.")
+        return self._fold(index(fold) % self._n_folds)
+
+    def __iter__(self) -> Iterator[Split]:
+        return map(self._fold, range(self._n_folds))
+
+    @documented
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds, which `len` also gives.
+
+        Parameters
+        ----------
+        $unused_data
+
+        Returns
+        -------
+        int
+            How many splits iteration gives.
+
+        Examples
+        --------
+        >>> import foldwise as fw
+        >>> fw.assign_folds(10, 3).get_n_splits()
+        3
+        """
+        return self._n_folds
+
+    def _check_rows(self, X: Any, y: Any, groups: Any) -> None:
+        for name, data in (("X", X), ("y", y), ("groups", groups)):
+            if data is not None and (n_rows := row_count(data, name)) != len(self._ids):
+                raise ValueError(
+                    f"{name} has {n_rows} rows, but these folds were made for {len(self._ids)}."
+                )
+
+    def _repr_html_(self) -> str:
+        lines = "".join(
+            f"<tr><th>{fold}</th><td>{len(train):,}</td><td>{len(test):,}</td></tr>"
+            for fold, (train, test) in zip(range(_MOST_SHOWN), self, strict=False)
+        )
+        return (
+            f"<table><caption>{self._n_folds:,} folds of {len(self._ids):,} rows</caption>"
+            f"<tr><th>fold</th><th>training rows</th><th>test rows</th></tr>{lines}</table>"
+        )
+
+
+class Folds(Splitter):
     """An assignment of rows to folds, kept as one small id per row.
 
     Indexing and iteration give `(train, test)` arrays of sorted row numbers, built on demand. It
@@ -36,45 +103,49 @@ class Folds:
     (array([0, 3, 4]), array([1, 2]))
     """
 
-    __module__ = "foldwise"
-    __slots__ = ("_ids", "_n_folds")
-    _ids: Array
-    _n_folds: int
+    __slots__ = ()
 
-    def __new__(cls, ids: ArrayLike, n_folds: int) -> "Folds":
+    def __new__(cls, ids: ArrayLike, n_folds: int) -> Folds:
         n_folds = as_count(n_folds, "n_folds", 2)
-        return adopt(_checked_copy(as_array(ids, "ids"), n_folds), n_folds, cls)
+        copy = checked_ids(ids, "ids", n_folds)
+        sizes = tally(Labels("ids", copy), 0, n_folds)
+        if not sizes.all():
+            raise ValueError(f"ids gives no row to fold {sizes.argmin()} of {n_folds}.")
+        return adopt(copy, n_folds, cls)
 
     @property
-    def ids(self) -> Array:
+    def ids(self) -> NDArray[Any]:
         """Each row's fold, read-only: uint8 up to 256 folds, and int32 beyond."""
         return self._ids.view()
 
-    def __len__(self) -> int:
-        return self._n_folds
+    def _fold(self, fold: int) -> Split:
+        return train_and_test(self._ids, fold)
 
-    def __getitem__(self, fold: int) -> Split:
-        if not -self._n_folds <= index(fold) < self._n_folds:
-            raise IndexError(f"There is no fold {fold} among {self._n_folds} folds.")
-        return train_and_test(self._ids, index(fold) % self._n_folds)
-
-    def __iter__(self) -> Iterator[Split]:
-        return splits(self._ids, self._n_folds)
-
+    @documented
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        """Iterate over `(train, test)` indices, once the data is seen to have as many rows."""
-        for name, data in (("X", X), ("y", y), ("groups", groups)):
-            if data is not None and (n_rows := row_count(data, name)) != len(self._ids):
-                raise ValueError(
-                    f"{name} has {n_rows} rows, but these folds were made for {len(self._ids)}."
-                )
+        """Iterate over the folds, once the data is seen to suit them.
+
+        Parameters
+        ----------
+        X, y : array-like, optional
+            Data, which must have as many rows as the folds.
+        groups : array-like, optional
+            Each row's group. One that lies in several folds is refused.
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> import foldwise as fw
+        >>> next(fw.Folds([0, 1, 1, 0], 2).split(groups=["a", "b", "b", "c"]))
+        (array([1, 2]), array([0, 3]))
+        """
+        self._check_rows(X, y, groups)
         if groups is not None:
             check_groups_are_whole(self._ids, groups)
         return iter(self)
-
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of folds. The arguments are there for scikit-learn, and unused."""
-        return self._n_folds
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Folds):
@@ -85,11 +156,15 @@ class Folds:
         return hash(self._ids.tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._ids, self._n_folds)
+        kind = PublicName("foldwise:Folds") if type(self) is Folds else type(self)
+        return kind, (self._ids, self._n_folds)
 
     def __repr__(self) -> str:
-        ids = np.array2string(self._ids, separator=", ", threshold=20)
-        return f"Folds({ids}, n_folds={self._n_folds})"
+        return f"Folds({spelled(self._ids)}, n_folds={self._n_folds})"
+
+
+def spelled(ids: Array) -> str:
+    return np.array2string(ids, separator=", ", threshold=20)
 
 
 def adopt(ids: Array, n_folds: int, cls: type[Folds] = Folds) -> Folds:
@@ -100,19 +175,18 @@ def adopt(ids: Array, n_folds: int, cls: type[Folds] = Folds) -> Folds:
     return folds
 
 
-def _checked_copy(given: Array, n_folds: int) -> Array:
+def checked_ids(obj: Any, name: str, n_ids: int) -> Array:
+    """A copy of integers from 0 to `n_ids - 1`, in the dtype of fold ids."""
+    given = as_array(obj, name)
     if given.ndim != 1:
-        raise ValueError(f"ids must hold one fold per row, got an array of shape {given.shape}.")
-    if len(given) < n_folds:
-        raise ValueError(f"ids has {len(given)} rows, too few for {n_folds} folds.")
+        raise ValueError(f"{name} must hold one fold per row, got an array of shape {given.shape}.")
+    if len(given) < n_ids:
+        raise ValueError(f"{name} has {len(given)} rows, too few for {n_ids} folds.")
     if given.dtype.kind not in "biu":
-        raise TypeError(f"ids must be integers, got dtype {given.dtype}.")
-    if given.min() < 0 or int(given.max()) >= n_folds:
-        row = np.argmax((given < 0) | (given >= n_folds))
-        raise ValueError(f"ids must lie from 0 to {n_folds - 1}, got {given[row]} at row {row}.")
-    ids = new_ids(len(given), n_folds)
+        raise TypeError(f"{name} must be integers, got dtype {given.dtype}.")
+    if given.min() < 0 or int(given.max()) >= n_ids:
+        row = np.argmax((given < 0) | (given >= n_ids))
+        raise ValueError(f"{name} must lie from 0 to {n_ids - 1}, got {given[row]} at row {row}.")
+    ids = new_ids(len(given), n_ids)
     ids[:] = given
-    sizes = tally(Labels("ids", ids), 0, n_folds)
-    if not sizes.all():
-        raise ValueError(f"ids gives no row to fold {sizes.argmin()} of {n_folds}.")
     return ids

@@ -38,8 +38,11 @@ def _source(random_state: object) -> "int | np.random.BitGenerator":
         return int(random_state)
     if random_state is None or random_state is np.random:
         return np.random.get_bit_generator()  # type: ignore[attr-defined]
-    if isinstance(random_state, np.random.RandomState | np.random.Generator):
-        return np.random.default_rng(random_state).bit_generator
+    if isinstance(random_state, np.random.Generator):
+        return random_state.bit_generator
+    if isinstance(random_state, np.random.RandomState):
+        # NumPy 2.1 has no public way to it. Since 2.2, `default_rng` reads this same attribute.
+        return random_state._bit_generator
     raise ValueError(
         f"{random_state!r} cannot be used to seed a shuffle: random_state must be None, an "
         "integer, a numpy.random.RandomState or a numpy.random.Generator."

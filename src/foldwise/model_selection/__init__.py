@@ -1,5 +1,6 @@
 """scikit-learn's splitters under their own names, with the same indices for the same seed."""
 
+from foldwise._compat.fallback import other_names
 from foldwise.model_selection._holdout import (
     GroupShuffleSplit,
     ShuffleSplit,
@@ -30,6 +31,8 @@ __all__ = [
     "cross_validate",
     "train_test_split",
 ]
+
+__getattr__ = other_names(__name__)
 
 # Pickles then name this module, and survive any move among the private ones.
 for _name in __all__:

@@ -13,15 +13,14 @@ Method = TypeVar("Method", bound=Callable[..., Iterator[Split]])
 
 def unless_customised(base: Any) -> Callable[[Method], Method]:
     """Use `base.split` for array API input, and for subclasses that override what it calls."""
-    theirs = base.split
 
     def decorate(ours: Method) -> Method:
         @wraps(ours)
         def split(self: Any, *args: Any, **kwargs: Any) -> Any:
             if overrides_split_hooks(self.__class__, base):
-                return hand_over(theirs, "a subclass overrides a step", self, *args, **kwargs)
+                return hand_over(base, "split", "a subclass overrides a step", self, *args, **kwargs)
             if wants_array_api(*args, *kwargs.values()):
-                return hand_over(theirs, ARRAY_API, self, *args, **kwargs)
+                return hand_over(base, "split", ARRAY_API, self, *args, **kwargs)
             return ours(self, *args, **kwargs)
 
         return cast(Method, split)

@@ -125,7 +125,8 @@ def train_test_split(
     )
     if not is_valid or wants_array_api(*arrays, stratify):
         return hand_over(  # type: ignore[no-any-return]
-            sk.train_test_split,
+            sk,
+            "train_test_split",
             ARRAY_API if is_valid else INVALID,
             *arrays,
             test_size=test_size,

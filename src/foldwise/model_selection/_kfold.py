@@ -6,7 +6,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from sklearn import model_selection as sk
 from sklearn.utils import check_random_state
 
@@ -14,7 +13,7 @@ from foldwise._compat.delegate import wants_array_api
 from foldwise._folds.groups import balanced_ids, ids_by_row, least_deviation_ids, read_groups
 from foldwise._folds.indices import Split, splits
 from foldwise._folds.rows import check_class_sizes, check_enough, plain_ids, stratified_ids
-from foldwise._inputs.labels.encoding import Encoded
+from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.seeds import as_draws
 from foldwise._kernels import _shuffling
 from foldwise.model_selection._customised import unless_customised
@@ -84,7 +83,7 @@ class GroupKFold(sk.GroupKFold):  # type: ignore[misc]
             fold_of_group = plain_ids(len(members.counts), n_folds, _draws(self))
             ids = ids_by_row(members, fold_of_group, n_folds)
         else:
-            ids = balanced_ids(members, None, np.ones(n_folds), None)
+            ids = balanced_ids(members, None, n_folds, None)
         yield from splits(ids, n_folds)
 
 
@@ -182,7 +181,7 @@ def _count_enough_rows(cv: Any, X: Any, y: Any, groups: Any) -> int:
     return n_rows
 
 
-def _checked_classes(cv: Any, X: Any, y: Any, groups: Any) -> Encoded:
+def _checked_classes(cv: Any, X: Any, y: Any, groups: Any) -> Labels:
     _count_enough_rows(cv, X, y, groups)
     classes = read_classes(y)
     check_class_sizes(classes, "y", cv.n_splits, "n_splits")

@@ -7,12 +7,10 @@ import numpy as np
 from sklearn.utils.multiclass import type_of_target
 
 from foldwise._folds.groups import read_groups
-from foldwise._inputs.arrays import (
-    check_same_length,
-    row_count,
-)
+from foldwise._inputs.arrays import check_same_length, row_count
 from foldwise._inputs.caller import warn
-from foldwise._inputs.labels.encoding import Encoded, encode
+from foldwise._inputs.labels.column import Labels, UnsupportedTarget
+from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.labels.strata import refuse_infinity
 
 
@@ -35,12 +33,12 @@ def require_labels(y: Any) -> None:
         raise TypeError("y is None, but a stratified split needs each row's class.")
 
 
-def read_classes(y: Any) -> Encoded:
+def read_classes(y: Any) -> Labels:
     try:
         return encode(y, "y")
     except ValueError as error:
-        if str(error).startswith("continuous"):
-            kind = "continuous"
+        if isinstance(error, UnsupportedTarget):
+            kind = error.kind
         elif len(shape := np.shape(y)) == 2 and shape[1] > 1:
             kind = type_of_target(y)
         else:
@@ -50,7 +48,7 @@ def read_classes(y: Any) -> Encoded:
         ) from None
 
 
-def read_finite_groups(groups: Any) -> Encoded:
+def read_finite_groups(groups: Any) -> Labels:
     """Groups in which NaN and infinity are refused, while NaT is a group like any other."""
     encoded = read_groups(groups, missing_kinds="mM")
     refuse_infinity(encoded.classes, "groups")

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array, as_array, is_missing, missing_value
-from foldwise._inputs.labels.encoding import Encoded, encode
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.labels.encoding import encode
 
 
-def read_strata(y: Any, name: str, *, strict: bool = False) -> Encoded:
+def read_strata(y: Any, name: str, *, strict: bool = False) -> Labels:
     """One stratum per distinct value or, if `y` has two axes, per distinct row.
 
     `strict` refuses fractions, and reads one column as the vector that it holds.
@@ -21,7 +22,7 @@ def read_strata(y: Any, name: str, *, strict: bool = False) -> Encoded:
     strata = encode(y, name, strict=strict)
     refuse_infinity(strata.classes, name)
     if len(shape) == 2 and not strict:
-        return _sorted_as_text(strata._replace(classes=strata.classes[:, None]))
+        return _sorted_as_text(_with_classes(strata, strata.classes[:, None]))
     return strata
 
 
@@ -40,7 +41,7 @@ def _exact_table(y: Any, name: str) -> Array:
     return table
 
 
-def _distinct_rows(table: Array, name: str) -> Encoded:
+def _distinct_rows(table: Array, name: str) -> Labels:
     if not table.size:
         raise ValueError(f"{name} must be a column or a table of labels, got shape {table.shape}.")
     if table.dtype.kind in "fO":
@@ -53,16 +54,22 @@ def _distinct_rows(table: Array, name: str) -> Encoded:
     strata = encode(np.ascontiguousarray(table).view(row_bytes), name, strict=False)
     rows = strata.classes.astype(row_bytes).view(table.dtype).reshape(-1, table.shape[1])
     refuse_infinity(rows, name)
-    return strata._replace(classes=rows)
+    return _with_classes(strata, rows)
 
 
-def _sorted_as_text(strata: Encoded) -> Encoded:
+def _with_classes(strata: Labels, classes: Array) -> Labels:
+    return Labels.encoded(strata.name, classes, strata.codes, strata.counts)
+
+
+def _sorted_as_text(strata: Labels) -> Labels:
     """scikit-learn orders rows by their joined text, and the order decides a seed's split."""
     rows = strata.classes if strata.classes.dtype.kind == "T" else strata.classes.astype(str)
     texts = [(" ".join(row), row) for row in rows.tolist()]
     order = np.array(sorted(range(len(texts)), key=texts.__getitem__), np.intp)
     ranks = order.argsort().astype(strata.codes.dtype)
-    return Encoded(strata.classes[order], ranks.take(strata.codes), strata.counts[order])
+    return Labels.encoded(
+        strata.name, strata.classes[order], ranks.take(strata.codes), strata.counts[order]
+    )
 
 
 def refuse_infinity(values: Array, name: str) -> None:
