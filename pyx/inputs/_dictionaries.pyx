@@ -14,16 +14,20 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport Py_EQ, PyObject
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from arrays cimport INT32, prefetch, writable
 from stream cimport Batch, Layout, Text, batch_in, export, layout_of, text_at, total_rows
 
 cnp.import_array()
 
-cdef extern from "Python.h":
-    # Declared so that the shared loop may name it. It is only reached with the interpreter lock.
-    int compare "PyObject_RichCompareBool"(PyObject*, PyObject*, int) except -1 nogil
+# Declared `nogil` so that the shared loop may name them. They are only reached with the lock held.
+cdef extern from "Python.h" nogil:
+    int PyObject_RichCompareBool(PyObject*, PyObject*, int) except -1
+    bint PyUnicode_CheckExact(PyObject*)
+    Py_ssize_t PyUnicode_GET_LENGTH(PyObject*)
+    int PyUnicode_KIND(PyObject*)
+    void* PyUnicode_DATA(PyObject*)
 
 cdef enum:
     BLOCK = 128  # Enough rows to keep the memory busy, and few enough to stay in the L1 cache.
@@ -181,6 +185,18 @@ cdef inline bint long_items_differ(const char* left, const char* right, size_t s
     return differences != 0
 
 
+cdef inline bint objects_differ(PyObject* left, PyObject* right) except -1 nogil:
+    """Equal strings have equally wide characters, so their bytes can be compared directly."""
+    if left == right:
+        return False
+    if not (PyUnicode_CheckExact(left) and PyUnicode_CheckExact(right)):
+        return not PyObject_RichCompareBool(left, right, Py_EQ)
+    cdef Py_ssize_t length = PyUnicode_GET_LENGTH(left), width = PyUnicode_KIND(left)
+    if length != PyUnicode_GET_LENGTH(right) or width != PyUnicode_KIND(right):
+        return True
+    return memcmp(PyUnicode_DATA(left), PyUnicode_DATA(right), length * width) != 0
+
+
 cdef inline Text value_in(Table table, const Slot* slot, const Rows* rows) noexcept nogil:
     """The value that a full slot stands for."""
     if Rows is Items:
@@ -201,7 +217,7 @@ cdef inline Text value_at(const Rows* rows, Py_ssize_t i) noexcept nogil:
 cdef inline bint differ(Text known, Text value, const Rows* rows) except -1 nogil:
     """For two values with one hash."""
     if Rows is Objects:
-        return not compare(<PyObject*>known.start, <PyObject*>value.start, Py_EQ)
+        return objects_differ(<PyObject*>known.start, <PyObject*>value.start)
     else:
         if known.size != value.size:
             return True
@@ -333,7 +349,7 @@ def factorize_objects(cnp.ndarray items not None):
     """The distinct objects of a vector, told apart as by a dict, and each row's entry."""
     if items.ndim != 1 or cnp.PyArray_TYPE(items) != cnp.NPY_OBJECT:
         raise TypeError("the kernel needs a vector of objects")
-    cdef cnp.npy_intp start, row, i, n, n_rows = items.shape[0]
+    cdef cnp.npy_intp start, stop, row, i, n, n_rows = items.shape[0]
     if n_rows > MOST_ROWS:
         raise ValueError(f"the kernel needs at most {MOST_ROWS} objects")
     cdef cnp.ndarray out = cnp.PyArray_EMPTY(1, &n_rows, cnp.NPY_INT32, 0)
@@ -354,8 +370,10 @@ def factorize_objects(cnp.ndarray items not None):
         PyErr_CheckSignals()
         if is_crowded(&table):
             resize(&table, memory, True)
-        n = 0
-        for row in range(start, min(start + BLOCK, n_rows)):
+        n, stop = 0, min(start + BLOCK, n_rows)
+        for row in range(start, stop if table.n_entries >> RECENT_BITS else start):
+            prefetch(object_at(items, row))
+        for row in range(start, stop):
             item = object_at(items, row)
             if recent[recent_place(item)] == item:
                 entries[row] = recent_entries[recent_place(item)]

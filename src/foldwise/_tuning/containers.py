@@ -8,11 +8,17 @@ FRAME_TALL_ROWS = 1 << 16
 # about as much as visiting a few columns. Exercised by "wide pandas, a Null column".
 FRAME_NARROWEST_BAND = 4
 
-# The cells in a band. One that is exported through Arrow stays in the cache. pandas is slow to
-# start, so its bands are as large as they can be without getting fresh pages from the system
-# each time. Exercised by "MinMaxScaler, wide".
-EXPORTED_BAND_CELLS = 1 << 19
-PANDAS_BAND_CELLS = 3 << 20
+# The cells in a band, whose copy then stays in the cache. "MinMaxScaler, wide pandas" at 3,000
+# rows was as quick or quicker at 2**19 than at 2**20 and 3 * 2**20.
+FRAME_BAND_CELLS = 1 << 19
+
+# Up to this many cells a frame is copied whole, and the copy becomes the result. That is 1.6 times
+# quicker than two bands on "MinMaxScaler.transform, 100 columns, pandas, mixed" at 10,000 rows.
+FRAME_LONE_BAND_CELLS = 1 << 21
+
+# Below this many rows, polars copies a frame sooner than it exports it: 1.7 times at 100 rows on
+# "MinMaxScaler.transform, 100 columns, polars".
+POLARS_EXPORT_ROWS = 500
 
 # The cells in a tile that repay a thread, and in one whose converted copy stays in the cache.
 # Exercised by the scaler's benchmark rows, and its sweep cases on float16 and big-endian arrays.

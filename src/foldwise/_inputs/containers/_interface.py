@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from foldwise._tuning.containers import EXPORTED_BAND_CELLS
-
 if TYPE_CHECKING:
     from foldwise._inputs.arrays import Array
     from foldwise._inputs.numeric.parts import Column
@@ -117,7 +115,6 @@ class Frame(Container, ABC):
 
     has_distinct_text_names = False  # Whether the library allows no other names.
     has_times_as_numbers = False  # Whether it converts dates to numbers where they stand together.
-    band_cells = EXPORTED_BAND_CELLS
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from foldwise._inputs.arrays import Array, unboxed
 from foldwise._inputs.containers import Container, Frame, container
 from foldwise._inputs.numeric.numbers import as_pairs, has_large, is_long_integer, tails_of
 from foldwise._inputs.numeric.parts import Column, as_column, number_dtype
-from foldwise._tuning.containers import FRAME_TALL_ROWS, PANDAS_BAND_CELLS
+from foldwise._tuning.containers import FRAME_LONE_BAND_CELLS, FRAME_TALL_ROWS
 
 
 class _Pandas(Container):
@@ -110,8 +110,6 @@ class _Series(_Index):
 
 
 class _DataFrame(_Pandas, Frame):
-    band_cells = PANDAS_BAND_CELLS
-
     def row_names(self) -> list[Any]:
         return list(self.source.index.tolist())
 
@@ -153,7 +151,7 @@ class _DataFrame(_Pandas, Frame):
         return np.result_type(*types) if types and is_numpy else None
 
     def matrix(self) -> Array | None:
-        if self.shape[0] > FRAME_TALL_ROWS or prod(self.shape) > self.band_cells:
+        if self.shape[0] > FRAME_TALL_ROWS or prod(self.shape) > FRAME_LONE_BAND_CELLS:
             row = self.source.iloc[:1]  # If the whole frame gives a view, so does its first row.
             if not np.may_share_memory(row.to_numpy(), row.to_numpy()):
                 return None

@@ -1,30 +1,49 @@
 """polars' frames and series."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array, exact_array
 from foldwise._inputs.containers import Container, Frame
-from foldwise._inputs.numeric.numbers import from_arrow
+from foldwise._inputs.numeric.numbers import from_arrow, has_large
 from foldwise._inputs.numeric.parts import Column, as_column, number_dtype
-from foldwise._tuning.containers import POLARS_ENTRIES_ROWS
+from foldwise._tuning.containers import POLARS_ENTRIES_ROWS, POLARS_EXPORT_ROWS
+
+# Beside other columns or with nulls, polars turns these into something that is no NumPy number.
+_UNLIKE_NUMPY = ("Boolean", "Null", "UInt64")
 
 
 class _Series(Container):
-    def __init__(self, source: Any, name: str) -> None:
-        super().__init__(source, name)
-        self._dtype: Any = source.dtype  # polars copies an Enum's categories each time it is asked.
-        self._type_name = type(self._dtype).__name__
+    @cached_property
+    def _dtype(self) -> Any:
+        """Asked for as seldom as can be, since polars copies an Enum's categories each time."""
+        return self.source.dtype
+
+    @property
+    def _type_name(self) -> str:
+        return type(self._dtype).__name__
+
+    def _starts_with_text(self) -> bool:
+        """Whether it is free of nulls, and holds strings, categories or objects like them."""
+        column = self.source
+        return len(column) > 0 and not column.has_nulls() and isinstance(column.item(0), str)
+
+    @cached_property
+    def _physical(self) -> Any:
+        return self.source.to_physical()
 
     def array(self) -> Array:
+        if self._starts_with_text():
+            return np.asarray(self.source.to_numpy())
         # NumPy would get floats for integers beside nulls or other fields, and has no Int128.
         if self.source.has_nulls() or self._type_name in ("Struct", "Int128", "UInt128"):
             return np.fromiter(self.source.to_list(), object, len(self.source))
         return np.asarray(self.source.to_numpy())
 
     def take(self, rows: Array) -> Any:
-        return self.source.gather(rows)
+        return self.source[rows]
 
     def column_names(self) -> list[Any] | None:
         return list(self.source.struct.fields) if self._type_name == "Struct" else None
@@ -40,21 +59,28 @@ class _Series(Container):
         return exact_array(self._dtype.categories.to_list()) if self._type_name == "Enum" else None
 
     def text(self) -> Any:
-        column = self.source
-        is_short = self.is_categorical() and len(column) < POLARS_ENTRIES_ROWS
-        if not (self._type_name == "String" or is_short) or column.has_nulls():
+        import polars as pl
+
+        if not self._starts_with_text():
             return None
-        column = column.alias("")  # A name with a NUL in it could not be exported.
-        return column.cast(str) if is_short else column
+        column = self.source.alias("")  # A name with a NUL in it could not be exported.
+        if len(column) >= POLARS_ENTRIES_ROWS:
+            return column if self._physical.dtype == pl.String else None
+        try:
+            return column.cast(pl.String)
+        except pl.exceptions.ComputeError:  # They are Python objects.
+            return None
 
     def entries(self) -> Array | None:
-        if not self.is_categorical() or self.source.has_nulls():
+        if not (self._starts_with_text() and self._physical.dtype.is_integer()):
             return None
-        return np.asarray(self.source.to_physical().to_numpy())
+        return np.asarray(self._physical.to_numpy())
 
     def dictionary(self) -> Any:
-        # A Categorical has none of its own: it shares one with every such column in the process.
-        return self._dtype.categories if self._type_name == "Enum" else None
+        # A Categorical has none of its own, but shares one with every such column in the process.
+        # An Enum's is worth fetching if it is short, as narrow entries show.
+        is_short = number_dtype(type(self._physical.dtype).__name__) in (np.uint8, np.uint16)
+        return self._dtype.categories if is_short and self._type_name == "Enum" else None
 
     def number_column(self) -> Array | Column | None:
         column, dtype = self.source, number_dtype(self._type_name)
@@ -95,20 +121,33 @@ class _DataFrame(Frame):
 
         return pl.from_numpy(values, self.source.columns, orient="row")
 
+    @cached_property
+    def _types(self) -> list[type]:
+        return list(map(type, self.source.dtypes))
+
+    @cached_property
+    def _type_names(self) -> set[str]:
+        return {kind.__name__ for kind in set(self._types)}
+
     def array(self) -> Array:
         # polars would round integers that stand beside nulls or beside columns of another type.
-        types = {kind.__name__ for kind in set(map(type, self.source.dtypes))}
-        return np.asarray(self.source) if types in ({"Float32"}, {"Float64"}) else super().array()
+        is_exact = self._type_names in ({"Float32"}, {"Float64"})
+        return np.asarray(self.source) if is_exact else super().array()
 
     def column_types(self) -> list[Any]:
         can_export = "\0" not in "".join(self.source.columns)  # Names are exported as C strings.
-        return list(map(type, self.source.dtypes)) if can_export else []
+        return self._types if can_export else []
 
     def select(self, first: int, stop: int) -> Self:
         columns = [self.column(position) for position in range(first, stop)]
         return type(self)(type(self.source)(columns), self.name)
 
     def copy_numbers(self) -> Array:
+        # Exporting costs as much for each column as copying hundreds of its cells.
+        if self.shape[0] < POLARS_EXPORT_ROWS and self._type_names.isdisjoint(_UNLIKE_NUMPY):
+            block: Array = self.source.to_numpy(writable=True)
+            if "Int64" not in self._type_names or not has_large(block):
+                return block
         return from_arrow(self.source.clone())  # Exporting joins a frame's chunks in place.
 
 

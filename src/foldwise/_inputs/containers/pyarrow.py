@@ -124,7 +124,8 @@ def _is_within(short: Any, long: Any) -> bool:
 
 def _copy_numbers(table: Any) -> Array:
     # Exporting a chunk costs ten times as much as appending it to its neighbours.
-    return from_arrow(table.combine_chunks() if hasattr(table, "combine_chunks") else table)
+    is_chunked = hasattr(table, "to_reader") and len(next(table.to_reader(), table)) < len(table)
+    return from_arrow(table.combine_chunks() if is_chunked else table)
 
 
 class _Table(Frame):

@@ -87,7 +87,7 @@ def _first_rows(items: Array) -> _Numbered:
 
     def number(start: int, stop: int) -> _Numbered:
         first_rows, entries = _by_bytes(block(items, start, stop))
-        return first_rows + np.intp(start), entries
+        return first_rows + np.intp(start) if start else first_rows, entries
 
     def merge(rows: Array) -> _Numbered:
         firsts, entries = _by_bytes(items[rows])

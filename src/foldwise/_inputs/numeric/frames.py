@@ -14,7 +14,12 @@ import numpy as np
 from foldwise._inputs.arrays import Array, as_array_with_gaps
 from foldwise._inputs.containers import Frame, container
 from foldwise._inputs.numeric.parts import Band, Column, Part, as_column, number_dtype
-from foldwise._tuning.containers import FRAME_NARROWEST_BAND, FRAME_TALL_ROWS
+from foldwise._tuning.containers import (
+    FRAME_BAND_CELLS,
+    FRAME_LONE_BAND_CELLS,
+    FRAME_NARROWEST_BAND,
+    FRAME_TALL_ROWS,
+)
 
 
 class Parts(NamedTuple):
@@ -67,10 +72,10 @@ def _bands_between_others(frame: Frame, is_number: list[bool]) -> list[Part]:
 
 def _bands(frame: Frame, first: int, stop: int) -> list[Part]:
     n_rows, n_columns = frame.shape
-    n_bands = ceil(n_rows * (stop - first) / frame.band_cells)
-    if n_bands == 1 and stop - first == n_columns:
+    if stop - first == n_columns and n_rows * n_columns <= FRAME_LONE_BAND_CELLS:
         pieces = [frame]
     else:
+        n_bands = ceil(n_rows * (stop - first) / FRAME_BAND_CELLS)
         edges = [first + (stop - first) * band // n_bands for band in range(n_bands + 1)]
         pieces = [frame.select(left, right) for left, right in pairwise(edges)]
     return [Band(piece.copy_numbers, partial(_columns, piece), piece.shape) for piece in pieces]
