@@ -81,19 +81,36 @@ cdef inline void fetch(const score* start, Py_ssize_t ahead, Py_ssize_t n) noexc
         prefetch(<const void*>(address + line * LINE))
 
 
-cdef inline bint side_by_side(
-    const score* data, Rows rows, Py_ssize_t row_step, rank zero, int32_t* winners
+cdef inline const score* column_at(
+    const score* data, Rows rows, Py_ssize_t position, score* copy
 ) noexcept nogil:
+    """One class's scores, next to each other. Compilers vectorise a strided search badly."""
+    cdef Py_ssize_t i, octet
+    data += position * rows.class_step
+    if rows.row_step == 1:
+        return data
+    for octet in range(rows.n // 8):  # Eight at a time, GCC builds whole vectors.
+        for i in range(8):
+            copy[8 * octet + i] = data[(8 * octet + i) * rows.row_step]
+    for i in range(rows.n - rows.n % 8, rows.n):
+        copy[i] = data[i * rows.row_step]
+    return copy
+
+
+cdef inline bint side_by_side(
+    const score* data, Rows rows, rank zero, int32_t* winners
+) noexcept nogil:
+    cdef score copy[PLANE_ROWS]
     cdef rank best[PLANE_ROWS]
     cdef rank place[PLANE_ROWS]
     cdef rank value, position, largest = 0, n_best
     cdef const score* column
     cdef Py_ssize_t i, j, start, stop, ahead, n = rows.n, n_equal = 0
-    for i in range(n):
-        best[i], place[i] = rank_of(data[i * row_step], zero), 0
     for j in range(rows.n_classes):
-        column, position = data + j * rows.class_step, <rank>j
-        if row_step != 1:  # Each class fetches its share of the next block of short rows.
+        column, position = column_at(data, rows, j, <score*>copy), <rank>j
+        for i in range(0 if j else n):
+            best[i], place[i] = rank_of(column[i], zero), 0
+        if rows.row_step != 1:  # Each class fetches its share of the next block of short rows.
             ahead = (rows.n_classes + j) * n
         else:  # Each plane fetches the next, and the last one the next block's first.
             ahead = (j + 1) * rows.class_step if j + 1 < rows.n_classes else n
@@ -102,17 +119,17 @@ cdef inline bint side_by_side(
             start, stop = stop, min(stop + STRIP_BYTES // <Py_ssize_t>sizeof(rank), n)
             fetch(data, ahead + start, stop - start)
             for i in range(start, stop):
-                largest = max(largest, magnitude_of(column[i * row_step], zero))
-                value = rank_of(column[i * row_step], zero)
+                largest = max(largest, magnitude_of(column[i], zero))
+                value = rank_of(column[i], zero)
                 # Positions only grow, so a maximum selects the new one without a masked store.
                 place[i] = max(place[i], <rank>(position if value > best[i] else zero))
                 best[i] = max(best[i], value)
     for i in range(n):
         winners[i] = <int32_t>place[i]
     for j in range(rows.n_classes if rows.refuse_ties else 0):
-        column, n_best = data + j * rows.class_step, 0
+        column, n_best = column_at(data, rows, j, <score*>copy), 0
         for i in range(n):
-            n_best += rank_of(column[i * row_step], zero) == best[i]
+            n_best += rank_of(column[i], zero) == best[i]
         n_equal += n_best
     return largest <= rows.infinity and n_equal <= n
 
@@ -121,7 +138,7 @@ cdef inline bint one_by_one(
     const score* data, Rows rows, rank zero, int32_t* winners
 ) noexcept nogil:
     """Finds the strip that holds a row's highest score, and then its place in that strip."""
-    cdef rank best, top, largest = 0, first, last, position, is_best
+    cdef rank best, top, largest = 0, n_best, total, position, is_best
     cdef const score* row
     cdef Py_ssize_t i, j, start, stop, best_start, n = rows.n_classes
     cdef Py_ssize_t strip = STRIP_BYTES // sizeof(rank)
@@ -139,14 +156,19 @@ cdef inline bint one_by_one(
             is_tied = (is_tied & (top < best)) | ((top == best) & (start > 0))
             best_start += (start - best_start) * (top > best)
             best = max(best, top)
-        first, last, position = <rank>strip, 0, 0
-        for j in range(best_start, min(best_start + strip, n)):
-            is_best = -<rank>(rank_of(row[j], zero) == best)
-            first = min(first, <rank>((position | ~is_best) & (MAX_CLASSES - 1)))
-            last = max(last, <rank>(position & is_best))
+        # If just one score equals the best, the sum of the positions of those that do is its own.
+        n_best, total, position = 0, 0, 0
+        stop = min(best_start + strip, n)
+        for j in range(best_start, stop):
+            is_best = rank_of(row[j], zero) == best
+            n_best = <rank>(n_best + is_best)
+            total = <rank>(total + (position & -is_best))
             position = <rank>(position + 1)
-        winners[i] = <int32_t>(best_start + first)
-        has_tie |= is_tied | (first != last)
+        j = best_start + (total if n_best == 1 else 0)
+        while n_best > 1 and j + 1 < stop and rank_of(row[j], zero) != best:
+            j += 1
+        winners[i] = <int32_t>j
+        has_tie |= is_tied | (n_best > 1)
     return largest <= rows.infinity and not (has_tie and rows.refuse_ties)
 
 
@@ -162,10 +184,8 @@ cdef bint search(const score* data, rank zero, Rows rows, void* out, bint is_nar
         rows.n, block = min(step, size - start), data + start * rows.row_step
         if is_long:
             is_regular &= one_by_one(block, rows, zero, winners)
-        elif rows.row_step == 1:  # With a constant step, the compiler loads whole vectors.
-            is_regular &= side_by_side(block, rows, 1, zero, winners)
         else:
-            is_regular &= side_by_side(block, rows, rows.row_step, zero, winners)
+            is_regular &= side_by_side(block, rows, zero, winners)
         if is_narrow:
             for i in range(rows.n):
                 (<uint8_t*>out)[start + i] = <uint8_t>winners[i]
