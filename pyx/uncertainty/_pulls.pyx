@@ -10,9 +10,9 @@ scores no higher than it does.
 
 cimport numpy as cnp
 from libc.math cimport NAN
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t
 
-from arrays cimport FLOAT64, INT64, readable, writable
+from arrays cimport BOOL, FLOAT64, INT64, readable, writable
 
 cnp.import_array()
 
@@ -101,3 +101,39 @@ def by_score(
             else:
                 area[c] = precision_pulls(&curve, row_weight, out + 2 * start)
     return areas, pulls
+
+
+def add_by_row(
+    cnp.ndarray pulls not None,
+    cnp.ndarray positions not None,
+    cnp.ndarray is_positive not None,
+    cnp.ndarray weights,
+    cnp.ndarray groups,
+    cnp.ndarray sums not None,
+):
+    """Add each row's weighted pull to `sums`, given the position of its score among `pulls`.
+
+    With `groups`, `sums` has the shape (groups, 2), for the negative and the positive rows of each.
+    Without, it has an item for each row.
+    """
+    cdef Py_ssize_t row, n = cnp.PyArray_SIZE(positions), n_scores = cnp.PyArray_SIZE(pulls) // 2
+    cdef Py_ssize_t n_groups = cnp.PyArray_SIZE(sums) // 2
+    cdef const double* pull = <const double*>readable(pulls, FLOAT64, 2 * n_scores)
+    cdef const int64_t* position = <const int64_t*>readable(positions, INT64, n)
+    cdef const uint8_t* flag = <const uint8_t*>readable(is_positive, BOOL, n)
+    cdef const double* weight = NULL
+    cdef const int64_t* group = NULL
+    cdef double* out = <double*>writable(sums, FLOAT64, n if groups is None else 2 * n_groups)
+    cdef int64_t at, unit
+    cdef int side
+    if weights is not None:
+        weight = <const double*>readable(weights, FLOAT64, n)
+    if groups is not None:
+        group = <const int64_t*>readable(groups, INT64, n)
+    with nogil:
+        for row in range(n):
+            at, side, unit = position[row], flag[row] != 0, group[row] if group else 0
+            if not 0 <= at < n_scores or (group and not 0 <= unit < n_groups):
+                raise IndexError("the kernel needs positions and groups within their arrays")
+            unit = 2 * unit + side if group else row
+            out[unit] += pull[2 * at + side] * (weight[row] if weight else 1.0)

@@ -8,3 +8,11 @@ def by_score(
     negatives: NDArray[np.float64],
     row_weight: float,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
+def add_by_row(
+    pulls: NDArray[np.float64],
+    positions: NDArray[np.int64],
+    is_positive: NDArray[np.bool],
+    weights: NDArray[np.float64] | None,
+    groups: NDArray[np.int64] | None,
+    sums: NDArray[np.float64],
+) -> None: ...

@@ -1,34 +1,23 @@
-"""How each unit moves the area under the ROC curve, or average precision."""
+"""How each unit moves the area under the ROC curve, or average precision.
 
-from typing import NamedTuple
+An area has two *sides*: the negative rows and the positive ones. Each is like a mean over its own
+rows, so arrays here end in an axis of length two.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array, clean
 from foldwise._kernels import _pulls
-from foldwise._uncertainty.bounds import Influence, Unseen, effective_count, ratio
+from foldwise._scores.counting import Rows, count
+from foldwise._scores.entries import Entries, sums_between
+from foldwise._threads import for_chunks
+from foldwise._tuning.uncertainty import MODEL_THREAD_ROWS
+from foldwise._uncertainty.bounds import Influence, Unseen, arrival, ratio
 from foldwise._uncertainty.units import Units
 
 AREAS = ("roc_auc", "average_precision")
-
-
-def counted_influence(metric: str, offsets: Array, positives: Array, negatives: Array) -> Influence:
-    """The influence on each curve's area, from the independent rows at each distinct score."""
-    counts = np.stack([negatives, positives], axis=1, dtype=np.float64)
-    areas, pulls = _by_score(metric, offsets, positives, negatives, 1)
-    slots = np.arange(len(areas)).repeat(np.diff(offsets))
-    rows = np.stack([np.bincount(slots, side, len(areas)) for side in counts.T], axis=1)
-    moves = pulls * _leverage_factor(ratio(1, rows))[slots]
-    return Influence(
-        areas,
-        moves.ravel(),
-        _unseen(metric, areas[:, np.newaxis], 1, rows, rows),
-        rows.sum(axis=1),
-        np.bincount(slots, (pulls * counts).sum(axis=1), len(areas)),
-        slots.repeat(2),
-        counts.ravel(),
-        counts_rows=True,
-    )
 
 
 class Column(NamedTuple):
@@ -38,13 +27,35 @@ class Column(NamedTuple):
     scores: list[Array]
 
 
+class FoldIds(NamedTuple):
+    codes: Array | None = None
+    n_folds: int = 1
+
+
+def entries_influence(metric: str, entries: Entries) -> Influence:
+    """The influence on each segment's area, from the independent rows at each distinct score."""
+    areas, pulls = _by_score(metric, entries, 1)
+    counts = np.stack([entries.negatives, entries.positives], axis=1, dtype=np.float64)
+    slots = np.arange(len(areas)).repeat(np.diff(entries.offsets))
+    rows = np.stack(entries.totals()[::-1], axis=1, dtype=np.float64)
+    return Influence(
+        areas,
+        (pulls * _leverage_factor(ratio(1, rows))[slots]).ravel(),
+        _unseen(metric, areas, 1, rows, rows, 1),
+        rows.sum(axis=1),
+        sums_between((pulls * counts).ravel(), 2 * entries.offsets),
+        slots.repeat(2),
+        counts.ravel(),
+        counts_rows=True,
+    )
+
+
 def area_influences(
-    metric: str, columns: list[Column], is_weighted: bool, units: Units, folds: list[Array | slice]
+    metric: str, columns: list[Column], is_weighted: bool, units: Units, folds: FoldIds
 ) -> list[Influence]:
     """Each model's influence on the mean area of the columns, each found within every fold."""
-    # The weight of each fold's negatives and positives: (columns, folds, 2).
-    sides = np.array([[_sides(column, units, rows) for rows in folds] for column in columns])
-    shares = (sides > 0).all(axis=2) * 1.0
+    sides = np.array([_side_weights(column.is_positive, units, folds) for column in columns])
+    shares = (sides > 0).all(axis=2) * 1.0  # Each column's and fold's share of the mean.
     if is_weighted:
         shares = ratio(shares * sides[..., 1], (shares * sides[..., 1]).sum(axis=0))
     else:
@@ -52,33 +63,38 @@ def area_influences(
     shares = ratio(shares, shares.sum())
 
     n_models = len(columns[0].scores)
-    values, corrections = np.zeros((2, n_models))
+    areas, corrections = np.zeros((len(columns), n_models)), np.zeros(n_models)
     moves = np.zeros((n_models, units.count))
-    parts, unseen = [], []
-    for column, own_shares, own_sides in zip(columns, shares, sides, strict=True):
-        if not (share := own_shares.sum()):
-            continue
-        layout = _Layout(column.is_positive, units, folds, own_shares / share, own_sides)
-        areas = np.empty(n_models)
-        for model, scores in enumerate(column.scores):
-            areas[model], pulls = layout.pulls(metric, scores)
-            corrections[model] += share * pulls.sum()
-            moves[model] += share * layout.moves(pulls)
-        values += share * areas
-        parts.append((column, areas))
-        unseen.append(_unseen(metric, areas[:, np.newaxis], share, layout.rows, layout.holders))
-    if not parts:
-        values[:], unseen = np.nan, [Unseen(*np.zeros((4, n_models, 1)))]
-    if is_weighted:  # A row also adds to the weight of its class.
-        total = sides[..., 1].sum()
-        for column, areas in parts:
-            moves += np.outer(areas - values, units.sums(column.is_positive) / total)
-    by_model = np.concatenate(unseen, axis=2).swapaxes(0, 1)
+    unseen = [Unseen(*np.zeros((5, n_models, 1)))]
+
+    def add_column(code: int) -> None:
+        layout = _Layout(columns[code].is_positive, units, folds, shares[code], sides[code])
+
+        def add_models(start: int, stop: int) -> None:
+            for model in range(start, stop):
+                areas[code, model], pulls = layout.pulls(metric, columns[code].scores[model])
+                corrections[model] += pulls.sum()
+                pulls *= layout.factors
+                moves[model] += pulls if pulls.ndim == 1 else pulls[:, 0] + pulls[:, 1]
+
+        for_chunks(add_models, n_models, 1 + MODEL_THREAD_ROWS // units.n_rows)
+        sizes = layout.rows, layout.holders, units.typical_rows
+        unseen.append(_unseen(metric, areas[code], shares[code].sum(), *sizes))
+
+    used = np.flatnonzero(shares.any(axis=1))
+    for code in used:
+        add_column(code)
+    values = (areas * shares.sum(axis=1, keepdims=True)).sum(axis=0)
+    for code in used if is_weighted else []:  # A row also adds to the weight of its class.
+        own = units.sums(columns[code].is_positive) / sides[..., 1].sum()
+        moves += np.outer(areas[code] - values, own)
+    values = np.clip(values, 0, 1) if len(used) else np.full(n_models, np.nan)
+    every_unseen = np.concatenate(unseen, axis=2)
     return [
         Influence(
-            np.clip(values[[model]], 0, 1),
+            values[[model]],
             moves[model],
-            Unseen(*by_model[model, :, np.newaxis]),
+            Unseen(*every_unseen[:, [model]]),
             units.effective_units,
             corrections[model],
             counts_rows=units.counts_rows,
@@ -88,84 +104,70 @@ def area_influences(
 
 
 class _Layout:
-    """How one class and the rest lie among the folds and units, whatever the scores."""
+    """How the two sides of a column lie among the folds and units, whatever the scores."""
 
     def __init__(
-        self,
-        is_positive: Array,
-        units: Units,
-        folds: list[Array | slice],
-        shares: Array,
-        sides: Array,
+        self, is_positive: Array, units: Units, folds: FoldIds, shares: Array, sides: Array
     ) -> None:
-        self._is_positive, self._units = is_positive, units
-        self._folds = [fold for fold in zip(folds, shares, sides, strict=True) if fold[1]]
-        self._rarer_side = int(sides.sum(axis=0).argmin())
-        side = is_positive.view(np.uint8)
-        # Each row's part in its side of the area. Each side's parts add up to 1.
-        parts = np.zeros(units.n_rows)
-        for rows, share, weights in self._folds:
-            parts[rows] = (share / weights).take(side[rows])
-        parts = units.weighted(parts)
-        self.rows = self.holders = 1 / np.bincount(side, parts * parts, 2)
+        self._is_positive, self._units, self._folds = is_positive, units, folds
+        self._shares, self._sides = shares, sides
+        # A row's part in its side is its weight times this, so each side's parts add up to 1.
+        per_weight = ratio((shares / shares.sum())[:, np.newaxis], sides)
+        squares = sides
+        if units.weights is not None:
+            squares = _side_weights(is_positive, units, folds, units.weights**2)
+        self.rows = self.holders = 1 / (per_weight**2 * squares).sum(axis=0)
+        fold_of_row = np.zeros(units.n_rows, np.int64) if folds.codes is None else folds.codes
+        if units.counts_rows:
+            self.factors = self._by_unit(_leverage_factor(per_weight), fold_of_row)
+            return
+        parts = self._by_unit(per_weight, fold_of_row)
         if units.codes is not None:
-            self._cells = 2 * units.codes + side
-            parts = np.bincount(self._cells, parts, 2 * units.count).reshape(-1, 2)
             self.holders = 1 / (parts * parts).sum(axis=0)
-        self._factors = _leverage_factor(parts)
+        self.factors = _leverage_factor(parts)
 
     def pulls(self, metric: str, scores: Array) -> tuple[float, Array]:
-        """The mean area of the folds, and how hard each row pulls on it."""
-        weights, pulls, areas = self._units.weights, np.zeros(len(scores)), []
-        for rows, share, _ in self._folds:
-            own_weights = None if weights is None else weights[rows]
-            area, own_pulls = _by_row(metric, self._is_positive[rows], scores[rows], own_weights)
-            pulls[rows] = share * own_pulls
-            areas.append(area)
-        mean = sum(share * area for (_, share, _), area in zip(self._folds, areas, strict=True))
-        if len(areas) > 1:
+        """The mean area of the folds, and how hard each unit pulls on the mean of all columns."""
+        weights, positions = self._units.weights, np.empty(len(scores), np.int64)
+        entries = count(Rows(self._is_positive, scores, weights, *self._folds), positions)
+        areas, pulls = _by_score(metric, entries, 1 if weights is None else weights.mean())
+        areas = np.nan_to_num(areas)
+        mean = float((areas * self._shares).sum() / self._shares.sum())
+        if self._shares[0] < 1:
             # Within a fold, the pulls of a side add up to nothing even if it has a single row. The
             # differences between folds show how such rows vary, and are put down to the rarer side.
-            for (rows, share, sides), area in zip(self._folds, areas, strict=True):
-                is_rarer = self._is_positive[rows] == self._rarer_side
-                pulls[rows] += is_rarer * (share * (area - mean) / sides[self._rarer_side])
-        return mean, self._units.weighted(pulls)
+            sizes, rarer = np.diff(entries.offsets), self._sides.sum(axis=0).argmin()
+            pulls[:, rarer] += ratio(areas - mean, self._sides[:, rarer]).repeat(sizes)
+            pulls *= self._shares.repeat(sizes)[:, np.newaxis]
+        return mean, self._by_unit(pulls, positions)
 
-    def moves(self, pulls: Array) -> Array:
-        if self._units.codes is None:
-            return np.asarray(pulls * self._factors)
-        sums = np.bincount(self._cells, pulls, self._factors.size).reshape(-1, 2)
-        return np.asarray((sums * self._factors).sum(axis=1))
-
-
-def _sides(column: Column, units: Units, rows: Array | slice) -> Array:
-    weights = None if units.weights is None else units.weights[rows]
-    return np.bincount(column.is_positive[rows], weights, 2)
+    def _by_unit(self, values: Array, positions: Array) -> Array:
+        """The weighted sums of `values[position, side]`: by row, or else by group and side."""
+        units = self._units
+        sums = np.zeros(units.count if units.codes is None else (units.count, 2))
+        _pulls.add_by_row(values, positions, self._is_positive, units.weights, units.codes, sums)
+        return sums
 
 
-def _by_row(
-    metric: str, is_positive: Array, scores: Array, weights: Array | None
-) -> tuple[float, Array]:
-    distinct, positions = np.unique(scores, return_inverse=True)
-    positions = len(distinct) - 1 - positions
-    negatives, positives = (
-        np.bincount(2 * positions + is_positive, weights, 2 * len(distinct)).reshape(-1, 2).T
-    )
-    offsets = np.array([0, len(distinct)])
-    row_weight = 1 if weights is None else weights.mean()
-    (area,), pulls = _by_score(metric, offsets, positives, negatives, row_weight)
-    return area, pulls.ravel()[2 * positions + is_positive]
+def _side_weights(
+    is_positive: Array, units: Units, folds: FoldIds, weights: Array | None = None
+) -> Array:
+    """The weight of each side in each fold."""
+    weights = units.weights if weights is None else weights
+    if weights is None and folds.codes is None:
+        positives = np.count_nonzero(is_positive)
+        return np.array([[len(is_positive) - positives, positives]], np.float64)
+    cells = is_positive if folds.codes is None else 2 * folds.codes + is_positive
+    return np.bincount(cells, weights, 2 * folds.n_folds).astype(np.float64).reshape(-1, 2)
 
 
-def _by_score(
-    metric: str, offsets: Array, positives: Array, negatives: Array, row_weight: float
-) -> tuple[Array, Array]:
-    weights = clean(positives, np.float64), clean(negatives, np.float64)
-    return _pulls.by_score(metric == "roc_auc", clean(offsets, np.int64), *weights, row_weight)
+def _by_score(metric: str, entries: Entries, row_weight: float) -> tuple[Array, Array]:
+    sides = clean(entries.positives, np.float64), clean(entries.negatives, np.float64)
+    return _pulls.by_score(metric == "roc_auc", clean(entries.offsets), *sides, row_weight)
 
 
 def _leverage_factor(parts: Array) -> Array:
-    """What undoes a unit's own drag on the mean, given its part in it. DeLong's m - 1 is this.
+    """What undoes a unit's own drag on a mean, given its part in it. It gives DeLong's m - 1.
 
     A unit that is all of its side shows nothing of the variance. `Unseen` stands in for it.
     """
@@ -173,10 +175,15 @@ def _leverage_factor(parts: Array) -> Array:
     return np.asarray(ratio(1, np.sqrt(np.where(rest < 1e-9, 0, rest))))
 
 
-def _unseen(metric: str, areas: Array, share: float, rows: Array, holders: Array) -> Unseen:
-    """An imagined row of either side is ranked at random, or else perfectly."""
-    per_row = share / (rows + 1)
-    fall, rise = areas * per_row, (1 - areas) * per_row
-    if metric == "roc_auc":
-        fall, rise = fall / 2, rise / 2
-    return Unseen(*np.broadcast_arrays(fall, rise, rows, holders))
+def _unseen(
+    metric: str, areas: Array, share: Any, rows: Array, holders: Array, unit_rows: float
+) -> Unseen:
+    """An imagined row of either side goes halfway to the worst rank, or halfway to the best."""
+    areas, per_row = areas[:, np.newaxis], share / (rows + 1)
+    fall, rise, drift = areas * per_row / 2, (1 - areas) * per_row / 2, np.zeros(2)
+    if metric == "average_precision":
+        # It rises with the share of positives, and where it is low, few rows come near the top.
+        drift = areas * (1 - areas) * per_row * [-1, 1]
+        rise = rise * 2 * np.sqrt(areas)
+    arrivals = arrival(drift, holders, unit_rows)
+    return Unseen(*np.broadcast_arrays(fall, rise, arrivals, rows, holders))

@@ -3,7 +3,7 @@
 A *unit* is an independent part of the data: a group, or else a row. A *slot* is one of the values
 that a call returns, such as a class's rate or a key's entry in a stack. Every kind of metric is
 reduced to an `Influence`, so the statistics here are written once. docs/uncertainty.md explains
-them, and benchmarks/coverage.py measures them.
+them, and benchmarks/honesty.py measures them.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array
-from foldwise._tuning.uncertainty import IMAGINED_SHARE
+from foldwise._tuning.uncertainty import EVIDENCE_POWER, FEW_HOLDERS
 
 
 class Unseen(NamedTuple):
@@ -21,6 +21,7 @@ class Unseen(NamedTuple):
 
     fall: Array  # How far one more row of the class could lower the metric,
     rise: Array  # and how far it could raise it.
+    arrival: Array  # How a whole group of the class's typical rows could move it.
     rows: Array  # The effective number of rows in the class,
     holders: Array  # and of units that hold them.
 
@@ -48,6 +49,14 @@ def effective_count(total: Any, squares: Any) -> Any:
 def ratio(above: Any, below: Any) -> Any:
     """`above / below`, and zero where `below` is zero."""
     return above / np.where(below == 0, inf, below)
+
+
+def arrival(drift: Array, holders: Array, unit_rows: float) -> Array:
+    """How a missed group that is all of one class could move a metric, if one row does by `drift`.
+
+    A class that few groups hold may be far commoner than it looks, and many metrics depend on that.
+    """
+    return np.asarray(drift * (unit_rows - 1) * np.minimum(FEW_HOLDERS / (1 + holders), 1) ** 2)
 
 
 def jeffreys(hits: Array, misses: Array, level: float) -> tuple[Array, Array]:
@@ -128,9 +137,9 @@ def _beta_reach(share: Array, variance: Array, step: Array, tail: Any) -> Any:
     from scipy.special import betainccinv
 
     step = np.maximum(step, ratio((1 - share) * variance, share * (1 - share) + variance))
-    mean, variance = share + IMAGINED_SHARE * step, variance + IMAGINED_SHARE * step**2
+    mean, variance = share + step, variance + step**2
     size = mean * (1 - mean) / variance - 1
-    return np.where(size > 0, betainccinv(size * mean, size * (1 - mean), tail), 1)
+    return np.fmin(betainccinv(size * mean, size * (1 - mean), tail), 1)  # NaN if no law fits.
 
 
 def _gamma_bounds(
@@ -142,8 +151,8 @@ def _gamma_bounds(
     shape = lower**2 / np.where(variance == 0, step**2, variance)
     low = lower * gammaincinv(shape, tail) / shape
     step = np.maximum(step, ratio(variance, upper))
-    mean = upper + IMAGINED_SHARE * step
-    shape = mean**2 / (variance + IMAGINED_SHARE * step**2)
+    mean = upper + step
+    shape = mean**2 / (variance + step**2)
     high = mean * gammainccinv(shape, tail) / shape
     return np.nan_to_num(low), np.where(np.isnan(high), inf, high)
 
@@ -168,7 +177,7 @@ def _spread(influence: Influence, moves: Array) -> tuple[Array, Array]:
 
 def _freedom(influence: Influence, carriers: Array) -> Any:
     """Student's degrees of freedom: the fewest that the units, the classes or the moves allow."""
-    fall, rise, rows, holders = influence.unseen
+    fall, rise, _, rows, holders = influence.unseen
     # Welch and Satterthwaite's rule, for the variances that the classes' sizes would lead to.
     parts = ratio(((fall + rise) * rows) ** 2, holders)
     parts = ratio(parts, parts.sum(axis=1, keepdims=True))
@@ -184,11 +193,14 @@ def _imagined_steps(influence: Influence, carriers: Array, fading: int) -> list[
     comes to show how rows hang together, and the imagined unit shrinks to one row. With `fading`,
     that row then shrinks too.
     """
-    fall, rise, rows, holders = influence.unseen
+    fall, rise, arrivals, rows, holders = influence.unseen
     evidence = 1 + np.minimum(carriers[:, np.newaxis], np.maximum(holders - 1, 0))
-    of_one_class = np.maximum(ratio(rows, holders) / evidence**2, evidence**-fading)
-    of_all_classes = ratio(1, influence.n_units * (1 + carriers) ** 2)
+    of_one_class = np.maximum(ratio(rows, holders) / evidence**EVIDENCE_POWER, evidence**-fading)
+    of_all_classes = ratio(1, influence.n_units * (1 + carriers) ** EVIDENCE_POWER)
     return [
-        np.maximum((step * of_one_class).max(axis=1), (step * rows).sum(axis=1) * of_all_classes)
-        for step in (fall, rise)
+        np.maximum(
+            np.maximum(step * of_one_class, sign * arrivals * (1 - fading)).max(axis=1),
+            (step * rows).sum(axis=1) * of_all_classes,
+        )
+        for step, sign in ((fall, -1), (rise, 1))
     ]

@@ -66,7 +66,7 @@ class Choice(NamedTuple):
         return np.asarray(is_small & matter)
 
     def is_refused(self, rows: Array, is_seen: Array, needed: int) -> Any:
-        is_alone = (is_seen.sum(axis=-1) == 1) & (self.average != "micro")
+        is_alone = (np.count_nonzero(rows, axis=-1) == 1) & (self.average != "micro")
         return self.lacking(rows, is_seen, needed).any(axis=-1) | is_alone
 
     def check_classes(self, classes: Array, rows: Array, is_seen: Array, needed: int) -> None:

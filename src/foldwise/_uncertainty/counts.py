@@ -15,7 +15,7 @@ from foldwise._confusion import metrics
 from foldwise._confusion.formulas import FN, FP, TN, TP, Rate
 from foldwise._inputs.arrays import Array
 from foldwise._kernels import _formulas
-from foldwise._uncertainty.bounds import Influence, Unseen, effective_count, ratio
+from foldwise._uncertainty.bounds import Influence, Unseen, arrival, effective_count, ratio
 from foldwise._uncertainty.tallies import Tally, Touches
 
 
@@ -107,16 +107,12 @@ def overall_influence(form: Summed, tally: Tally, counted: Array | None = None) 
 
     support = tally.totals[:, TP] + tally.totals[:, FN]
     rows = effective_count(support, tally.squares[:, TP] + tally.squares[:, FN])
-    holders = rows
-    if not tally.counts_rows:
-        units, places, outcomes = tally.touches
-        held = tally.repeats[units] * (outcomes[TP] + outcomes[FN]) ** 2
-        holders = effective_count(support, np.bincount(places, held, n_classes))
     changes = _with_one_more_row(sums, tally, ratio(support, rows)) - sums.value[:, np.newaxis]
+    fall, rise, arrivals, holders = _imagined(changes, tally)
     return Influence(
         sums.value,
         pulls * np.sqrt(rest),
-        Unseen(*_fall_and_rise(changes), rows, holders),
+        Unseen(fall, rise, arrivals, rows, holders),
         effective_count(total, squares),
         np.nan_to_num(np.bincount(tally.slots, tally.repeats * pulls * rest, n_slots)),
         tally.slots,
@@ -160,7 +156,8 @@ def class_influence(formula: Rate, tally: Tally) -> Influence:
     typical = np.where(typical > 0, typical, typical.max(axis=0))
     changes = rates(totals + np.eye(4)[:, :, np.newaxis] * typical) - value
     rows = effective_count(counted, squares[is_counted].sum(axis=0))
-    unseen = (column[:, np.newaxis] for column in (*_fall_and_rise(changes), rows, holders))
+    fall, rise, arrivals, _ = _imagined(changes[:, np.newaxis], tally)
+    unseen = (column.reshape(-1, 1) for column in (fall, rise, arrivals, rows, holders))
     return Influence(
         value,
         pulls * np.sqrt(rest),
@@ -174,32 +171,43 @@ def class_influence(formula: Rate, tally: Tally) -> Influence:
 
 
 def _with_one_more_row(sums: _Sums, tally: Tally, row_weights: Array) -> Array:
-    """The metric with one more row of each class, right and then wrong: (2, slots, classes).
+    """The metric with one more row of each class, predicted in three ways: (3, slots, classes).
 
-    The wrong row is given to the other class with the fewest predictions, where it does most harm.
+    It is right, or mistaken for the other class with the fewest predictions, or for the one with
+    the most. Which mistake does the most harm depends on the metric.
     """
     n_slots, n_classes = row_weights.shape
     predicted = tally.totals[:, TP] + tally.totals[:, FP]
-    order = np.where(tally.totals[:, :TN].any(axis=1), predicted, np.inf).argsort(kind="stable")
-    rarest, next_rarest = order[:, :1], order[:, min(1, n_classes - 1), np.newaxis]
-    mistaken = np.where(np.arange(n_classes) == rarest, next_rarest, rarest)
+    is_seen = tally.totals[:, :TN].any(axis=1)
+    own = np.arange(row_weights.size)
+    slots, weights = own // n_classes, -row_weights.ravel()
+    places = [own, own, own]
+    for sign in 1, -1:
+        order = np.where(is_seen, sign * predicted, np.inf).argsort(kind="stable")
+        extreme, runner_up = order[:, :1], order[:, min(1, n_classes - 1), np.newaxis]
+        mistaken = np.where(np.arange(n_classes) == extreme, runner_up, extreme)
+        places.append(slots * n_classes + mistaken.ravel())
+    outcomes = np.eye(4)[:, [TP, FN, FN, FP, FP], np.newaxis] * weights
+    units = np.array([0, 1, 2, 1, 2])[:, np.newaxis] * len(own) + own
+    touches = Touches(units.ravel(), np.concatenate(places), outcomes.reshape(4, -1))
+    values = sums.without(touches, np.tile(weights, 3), np.tile(slots, 3))
+    return values.reshape(3, n_slots, n_classes)
 
-    places, weights = np.arange(row_weights.size), -row_weights.ravel()
-    slots = places // n_classes
-    outcomes = np.zeros((4, 3, len(places)))
-    outcomes[TP, 0] = outcomes[FN, 1] = outcomes[FP, 2] = weights
-    touches = Touches(
-        np.concatenate([places, places + len(places), places + len(places)]),
-        np.concatenate([places, places, slots * n_classes + mistaken.ravel()]),
-        outcomes.reshape(4, -1),
-    )
-    values = sums.without(touches, np.tile(weights, 2), np.tile(slots, 2))
-    return values.reshape(2, n_slots, n_classes)
 
+def _imagined(changes: Array, tally: Tally) -> tuple[Array, Array, Array, Array]:
+    """Each class's `fall`, `rise` and `arrival`, and the holders of its true rows.
 
-def _fall_and_rise(changes: Array) -> tuple[Array, Array]:
+    `changes` are what imagined rows do to the metric. The first is a hit and the second a miss.
+    """
     changes = np.nan_to_num(changes)
-    return -changes.min(axis=0, initial=0), changes.max(axis=0, initial=0)
+    holders = support = tally.totals[:, TP] + tally.totals[:, FN]
+    if not tally.counts_rows:
+        _, places, outcomes = tally.touches
+        squares = np.bincount(places, (outcomes[TP] + outcomes[FN]) ** 2, support.size)
+        holders = effective_count(support, squares)
+    drift = ratio(tally.totals[:, TP] * changes[0] + tally.totals[:, FN] * changes[1], support)
+    fall, rise = -changes.min(axis=0, initial=0), changes.max(axis=0, initial=0)
+    return fall, rise, arrival(drift, holders, tally.unit_rows), holders
 
 
 def _by_place(outcomes: Array) -> Array:

@@ -2,30 +2,45 @@
 
 from dataclasses import replace
 from math import inf
+from typing import Any
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array
-from foldwise._losses.sums import Losses
-from foldwise._uncertainty.bounds import Influence, Unseen, ratio
+from foldwise._losses.sums import Loss, Losses
+from foldwise._uncertainty.bounds import Influence, Unseen, arrival, ratio
 from foldwise._uncertainty.units import Units
 
 AMOUNTS = ("mse", "rmse", "mae", "r2")
-LOSSES = {"log_loss": "log", "brier": "brier"}
+LOSSES: dict[str, Loss] = {"log_loss": "log", "brier": "brier"}
+
+_EPS = np.finfo(np.float64).eps
 
 
-def loss_influence(metric: str, losses: Array, units: Units, most: float = 1) -> Influence:
-    """The influence on log loss or the Brier loss, whose worst value for a row is `most`."""
+def loss_influence(
+    metric: str, losses: Array, codes: Array, units: Units, most: float = 1
+) -> Influence:
+    """The influence on log loss or the Brier loss, from each row's loss and class."""
     mean, pulls = _pulls(losses, units)
-    fall, rise, limit = imagined_losses(metric, np.array([mean]), most)
-    return _influence(mean, pulls, fall[0], rise[0], units, (0, limit))
+    excess, limits = loss_range(metric, mean, most)
+    influence = _influence(mean, pulls, mean, excess, units, limits)
+    if units.codes is None:
+        return influence
+    sizes, holders = units.holders(codes)
+    drift = ratio(np.bincount(codes, units.weighted(losses - mean)), sizes) / units.effective_rows
+    by_class = np.broadcast_arrays(0, 0, arrival(drift, holders, units.typical_rows), 0, holders)
+    unseen = np.concatenate([influence.unseen, np.array(by_class)[:, np.newaxis]], axis=2)
+    return replace(influence, unseen=Unseen(*unseen))
 
 
-def imagined_losses(metric: str, means: Array, most: float = 1) -> tuple[Array, Array, float]:
-    """How far below and above the mean an imagined row's loss is, and the metric's upper limit."""
+def loss_range(metric: str, mean: Any, most: float = 1) -> tuple[Any, tuple[float, float]]:
+    """By how much an imagined row's loss exceeds the mean, and the limits of the metric.
+
+    That row is as sure as a typical one, but wrong. `most` is a row's worst Brier loss.
+    """
     if metric == "brier":
-        return means, (most - means) * 0.5, most
-    return means, np.full_like(means, 2.0), inf
+        return most * (1 - np.sqrt(mean / most)) ** 2, (0, most)
+    return np.maximum(-np.log(-np.expm1(-np.maximum(mean, _EPS))), mean), (0, inf)
 
 
 def amount_influence(metric: str, truth: Array, pred: Array, units: Units) -> Influence:
@@ -40,7 +55,7 @@ def _of_output(metric: str, truth: Array, pred: Array, units: Units) -> tuple[fl
     """The value, the units' pulls, and how far an imagined row's loss is from the mean."""
 
     def errors_of(guess: Array) -> tuple[float, Array]:
-        loss = "absolute" if metric == "mae" else "squared"
+        loss: Loss = "absolute" if metric == "mae" else "squared"
         return _pulls(Losses(loss, truth, guess).each_row(), units)
 
     def errors_of_the_mean() -> tuple[float, Array]:
@@ -73,7 +88,7 @@ def _influence(
     value: float, pulls: Array, fall: float, rise: float, units: Units, limits: tuple[float, float]
 ) -> Influence:
     rows, holders = units.effective_rows, units.effective_units
-    unseen = np.reshape([fall / (rows + 1), rise / (rows + 1), rows, holders], (4, 1, 1))
+    unseen = np.reshape([fall / (rows + 1), rise / (rows + 1), 0, rows, holders], (5, 1, 1))
     with np.errstate(divide="ignore", invalid="ignore"):
         moves = pulls / np.sqrt(1 - units.sizes / units.sizes.sum())
     return Influence(

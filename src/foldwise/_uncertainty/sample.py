@@ -13,10 +13,11 @@ from foldwise._inputs.labels.classes import joined, position_of, positions_in, s
 from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.labels.indicators import as_indicator
 from foldwise._inputs.labels.names import check_names, check_same_columns
+from foldwise._inputs.labels.truth import are_self_explanatory
 from foldwise._inputs.numeric.scores import as_scores
 from foldwise._tuning.uncertainty import MIN_CLASS_ROWS, MIN_COMPARED_CLASS_ROWS
 from foldwise._uncertainty import scores
-from foldwise._uncertainty.areas import AREAS, Column
+from foldwise._uncertainty.areas import AREAS, Column, FoldIds
 from foldwise._uncertainty.choices import Choice, check_no_options, code_of
 from foldwise._uncertainty.comparison import Comparison
 from foldwise._uncertainty.findings import Finding
@@ -134,11 +135,11 @@ class Sample:
         return classes, _among(classes, found.classes, self._units.kept(found.codes), "y_true")
 
     @cached_property
-    def _folds(self) -> list[Array | slice]:
+    def _folds(self) -> FoldIds:
         if self._fold_ids is None:
-            return [slice(None)]
-        codes = self._units.kept(encode(self._fold_ids, "folds").codes)
-        return [*np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])]
+            return FoldIds()
+        ids = encode(self._fold_ids, "folds")
+        return FoldIds(self._units.kept(ids.codes).astype(np.int64), len(ids.classes))
 
     def _indicators(self, obj: Any, name: str, n_labels: int) -> Any:
         from scipy.sparse import csr_array
@@ -190,7 +191,7 @@ class Sample:
             return scores.of_tables(metric, truth, given, self._units)
         else:
             codes = [*range(len(classes))]
-        rows_of = truth if truth.ndim == 1 else truth.toarray()
+        rows_of = truth if truth.ndim == 1 else truth.toarray("F")
         columns = [
             Column(
                 truth == code if truth.ndim == 1 else rows_of[:, code],
@@ -230,7 +231,7 @@ class Sample:
             return label
         if not has_vector:
             return classes[1]
-        if classes.dtype.kind in "mM" or classes.tolist() not in ([0, 1], [-1, 1], [0], [-1], [1]):
+        if not are_self_explanatory(classes):
             raise ValueError(
                 f"y_true holds {classes}, so it is not clear which class the scores are for. Name "
                 "it with label=, or pass a column of scores for each class."

@@ -5,7 +5,7 @@ import numpy as np
 from foldwise._inputs.arrays import Array
 from foldwise._losses.sums import Losses
 from foldwise._uncertainty import refusals
-from foldwise._uncertainty.areas import Column, area_influences
+from foldwise._uncertainty.areas import Column, FoldIds, area_influences
 from foldwise._uncertainty.findings import Finding
 from foldwise._uncertainty.means import LOSSES, loss_influence
 from foldwise._uncertainty.units import Units
@@ -19,7 +19,7 @@ def of_areas(
     columns: list[Column],
     average: str | None,
     units: Units,
-    folds: list[Array | slice],
+    folds: FoldIds,
     needed: int,
 ) -> Finding:
     """The mean area of `columns`, which stand for `classes`. Each side needs `needed` rows."""
@@ -37,7 +37,7 @@ def of_areas(
         refusal = refusals.TooLittleData(
             "no fold holds both a class and the rest", f"Use larger folds, or {INSTEAD_OF_AN_AREA}."
         )
-    is_delong = metric == "roc_auc" and units.counts_rows and len(columns) == len(folds) == 1
+    is_delong = metric == "roc_auc" and units.counts_rows and len(columns) == folds.n_folds == 1
     return Finding(models, refusal, is_delong=is_delong)
 
 
@@ -49,7 +49,7 @@ def of_columns(metric: str, columns: list[Column], names: list[str], units: Unit
             Losses(LOSSES[metric], truth, scores[model], ("y_true", name)).each_row()
             for truth, scores in columns
         )
-        models.append(loss_influence(metric, losses / len(columns), units))
+        models.append(loss_influence(metric, losses / len(columns), columns[0].is_positive, units))
     return Finding(models)
 
 
@@ -63,5 +63,5 @@ def of_tables(metric: str, truth: Array, tables: dict[str, Array], units: Units)
             raise ValueError(
                 f"{metric} needs probabilities, but rows of {name} do not add up to 1."
             )
-        models.append(loss_influence(metric, losses, units, most=2))
+        models.append(loss_influence(metric, losses, truth, units, most=2))
     return Finding(models)

@@ -31,6 +31,7 @@ class Tally(NamedTuple):
     weights: Array  # The total weight of each unit's rows.
     repeats: Array  # How many identical units each one stands for.
     slots: Array  # The matrix of a stack that each unit belongs to.
+    unit_rows: float  # The rows in a typical unit.
     counts_rows: bool  # The units are rows of equal weight.
 
 
@@ -53,7 +54,7 @@ def tally_matrices(counts: Array) -> Tally:
     )
     totals = _formulas.outcomes_of(counts).astype(np.float64)
     repeats = counts.ravel()[cells].astype(np.float64)
-    return Tally(totals, totals, touches, np.ones(len(cells)), repeats, slots, True)
+    return Tally(totals, totals, touches, np.ones(len(cells)), repeats, slots, 1, True)
 
 
 class _Marks(NamedTuple):
@@ -175,7 +176,7 @@ def _tally(
     outcomes[TN] = np.maximum(units.sizes[touches.units] - outcomes[:TN].sum(axis=0), 0)
     repeats = np.ones(units.count) if repeats is None else repeats
     slots = np.zeros(units.count, np.intp)
-    return Tally(totals, squares, touches, units.sizes, repeats, slots, units.counts_rows)
+    return Tally(totals, squares, touches, units.sizes, repeats, slots, units.typical_rows, units.counts_rows)
 
 
 def _sums(cells: Array, weights: Array, shape: tuple[int, ...]) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from foldwise._confusion.groups import read_groups
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.numeric.scores import as_score_weights
 from foldwise._tuning.uncertainty import MIN_EFFECTIVE_GROUPS
 from foldwise._uncertainty import refusals
@@ -45,6 +46,14 @@ class Units:
         values = self.weighted(values)
         return values if self.codes is None else np.bincount(self.codes, values, self.count)
 
+    def holders(self, codes: Array) -> tuple[Array, Array]:
+        """The weight of each class, and the effective number of groups that hold it."""
+        assert self.codes is not None
+        pairs = encode(codes.astype(np.intp) * self.count + self.codes, "groups")
+        held, classes = np.bincount(pairs.codes, self.weights), pairs.classes // self.count
+        sizes = np.bincount(classes, held)
+        return sizes, effective_count(sizes, np.bincount(classes, held**2))
+
     @cached_property
     def sizes(self) -> Array:
         """The weight of each unit."""
@@ -59,6 +68,11 @@ class Units:
     @cached_property
     def effective_units(self) -> float:
         return self.effective_rows if self.codes is None else _effective(self.sizes)
+
+    @property
+    def typical_rows(self) -> float:
+        """The rows in a typical unit."""
+        return max(self.effective_rows / self.effective_units, 1)
 
     def _read_weights(self, sample_weight: Any, n_rows: int) -> Array | None:
         if (given := as_score_weights(sample_weight, n_rows)) is None:
@@ -78,7 +92,7 @@ class Units:
 
     def _read_groups(self, groups: Any, n_rows: int) -> None:
         keys, codes = read_groups(groups, (n_rows,)).encoded()
-        codes = self.kept(codes).astype(np.intp)
+        codes = self.kept(codes).astype(np.int64)
         sizes = np.bincount(codes, minlength=len(keys)).astype(np.float64)
         if sizes.max() == 1:
             return
