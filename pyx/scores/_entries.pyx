@@ -4,7 +4,7 @@
 # one long running total. That would lose a light segment's digits after a heavy one.
 
 cimport numpy as cnp
-from libc.math cimport fabs, frexp, ldexp
+from libc.math cimport NAN, fabs, frexp, ldexp
 from libc.stdint cimport int64_t, uint8_t
 
 from arrays cimport BOOL, FLOAT32, FLOAT64, INT64, kind_of, readable, writable
@@ -36,6 +36,10 @@ cdef double unit_of(const count* weights, Py_ssize_t start, Py_ssize_t stop) noe
     return ldexp(1, -max(exponent, -1000))
 
 
+cdef inline double ratio(double above, double below, double undefined) noexcept nogil:
+    return above / below if below != 0 else undefined
+
+
 cdef void add_pairs(
     const count* positives, const count* negatives, Py_ssize_t start, Py_ssize_t stop,
     Extras extras, double* out,
@@ -53,11 +57,15 @@ cdef void add_pairs(
             unknown += positive * negative * extras.is_merged[i]
         tps += positive
         fps += negative
-    out[0], out[1], out[2], out[3] = won, lost, tied, unknown
+    # With this total in place of tps * fps, a perfect ranking gives exactly 1 for any weights.
+    cdef double total = won + tied + lost if tps != 0 and fps != 0 else 0
+    out[0] = ratio(won + tied / 2, total, NAN)
+    out[1] = ratio(won + (tied - unknown) / 2, total, NAN)
+    out[2] = ratio(won + (tied + unknown) / 2, total, NAN)
 
 
 cdef inline double precision(double tps, double fps, double undefined) noexcept nogil:
-    return tps / (tps + fps) if tps + fps != 0 else undefined
+    return ratio(tps, tps + fps, undefined)
 
 
 cdef void add_precisions(
@@ -79,7 +87,8 @@ cdef void add_precisions(
             worst = (precision(tps - positive, fps, 1) + reached) / 2
             room_below += positive * (reached - worst)
             room_above += positive * (precision(tps, before, 0) - reached)
-    out[0], out[1], out[2], out[3] = total, tps, room_below, room_above
+    out[0] = ratio(total, tps, NAN)
+    out[1], out[2] = ratio(total - room_below, tps, NAN), ratio(total + room_above, tps, NAN)
 
 
 cdef void add_scores(
@@ -95,7 +104,7 @@ cdef void add_scores(
         total += rows * (narrow[i] if extras.is_narrow else wide[i])
         positive += positives[i]
         weight += rows
-    out[0], out[1], out[2], out[3] = total, positive, weight, 0
+    out[0], out[1], out[2] = total, positive, weight
 
 
 cdef void add_segments(
@@ -105,18 +114,18 @@ cdef void add_segments(
     cdef Py_ssize_t i
     for i in range(n_segments):
         if kind == PAIRS:
-            add_pairs(positives, negatives, edges[i], edges[i + 1], extras, out + 4 * i)
+            add_pairs(positives, negatives, edges[i], edges[i + 1], extras, out + 3 * i)
         elif kind == PRECISIONS:
-            add_precisions(positives, negatives, edges[i], edges[i + 1], extras, out + 4 * i)
+            add_precisions(positives, negatives, edges[i], edges[i + 1], extras, out + 3 * i)
         else:
-            add_scores(positives, negatives, edges[i], edges[i + 1], extras, out + 4 * i)
+            add_scores(positives, negatives, edges[i], edges[i + 1], extras, out + 3 * i)
 
 
 cdef object sums(
     Sum kind, cnp.ndarray offsets, cnp.ndarray positives, cnp.ndarray negatives,
     cnp.ndarray is_merged, cnp.ndarray scores,
 ):
-    """Four sums for each segment, as four rows."""
+    """Three numbers for each segment, as three rows."""
     cdef Py_ssize_t n = cnp.PyArray_SIZE(positives)
     cdef const int64_t* edges = offsets_into(offsets, n)
     cdef const void* first = readable(positives, count_kind(positives), n)
@@ -129,7 +138,7 @@ cdef object sums(
         extras.is_narrow = kind_of(scores) == FLOAT32
         extras.scores = readable(scores, FLOAT32 if extras.is_narrow else FLOAT64, n)
     cdef cnp.npy_intp shape[2]
-    shape[0], shape[1] = cnp.PyArray_SIZE(offsets) - 1, 4
+    shape[0], shape[1] = cnp.PyArray_SIZE(offsets) - 1, 3
     cdef cnp.ndarray result = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, 0)
     cdef double* out = <double*>cnp.PyArray_DATA(result)
     with nogil:
@@ -140,29 +149,23 @@ cdef object sums(
     return result.T
 
 
-def pairs(
+def roc_areas(
     cnp.ndarray offsets not None,
     cnp.ndarray positives not None,
     cnp.ndarray negatives not None,
     cnp.ndarray is_merged,
 ):
-    """The pairs of a positive and a negative row that the positive one wins, loses and ties.
-
-    The fourth row has those of the ties that lie in merged entries. Each segment has its own unit.
-    """
+    """The area if the rows of a merged entry tie, if its positives all lose, and if all win."""
     return sums(PAIRS, offsets, positives, negatives, is_merged, None)
 
 
-def precisions(
+def average_precisions(
     cnp.ndarray offsets not None,
     cnp.ndarray positives not None,
     cnp.ndarray negatives not None,
     cnp.ndarray is_merged,
 ):
-    """The sum of the precision at each positive row, and the weight of those rows.
-
-    The last two rows say how much lower and higher that sum could have been before the merging.
-    """
+    """The average precision if the rows of a merged entry tie, and a low and a high bound."""
     return sums(PRECISIONS, offsets, positives, negatives, is_merged, None)
 
 
@@ -173,7 +176,7 @@ def score_sums(
     cnp.ndarray scores not None,
 ):
     """The weighted sum of the scores, the weight of the positive rows, and that of all rows."""
-    return sums(SCORES, offsets, positives, negatives, None, scores)[:3]
+    return sums(SCORES, offsets, positives, negatives, None, scores)
 
 
 cdef void run_totals(

@@ -15,8 +15,8 @@ from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from arrays cimport FLOAT32, FLOAT64, UINT8, kind_of, readable, writable
-from words cimport offsets_into
+from arrays cimport FLOAT32, FLOAT64, INT64, UINT8, kind_of, readable, writable
+from words cimport count, count_kind, offsets_into, restarted
 
 cnp.import_array()
 
@@ -59,21 +59,34 @@ cdef struct Rule:
     const double* landmarks
 
 
+cdef Py_ssize_t count_above(const real* scores, Py_ssize_t n, double landmark) noexcept nogil:
+    cdef Py_ssize_t low = 0, high = n, middle
+    while low < high:
+        middle = (low + high) // 2
+        if scores[middle] > landmark:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
 cdef uint8_t mark_segment(
     const real* scores, Py_ssize_t n, Rule rule, uint8_t level, uint8_t* marks
 ) noexcept nogil:
     """Raise `level` until few enough runs are left, and mark the first score of each."""
     cdef Py_ssize_t at_level[NEVER + 1]
-    cdef Py_ssize_t i, n_runs = n, passed = 0
+    cdef Py_ssize_t i, above, n_runs = n
     cdef int64_t code, previous = code_of(scores[0])
     # First each mark holds the level at which its score merges with the one before.
     for i in range(1, n):
         code = code_of(scores[i])
         marks[i], previous = 1 + bit_length(code ^ previous), code
-        while passed < rule.n_landmarks and rule.landmarks[passed] > scores[i - 1]:
-            passed += 1
-        if passed < rule.n_landmarks and rule.landmarks[passed] >= scores[i]:
-            marks[i] = max(marks[i], <uint8_t>LANDMARK_LEVEL)
+    for i in range(rule.n_landmarks):
+        above = count_above(scores, n, rule.landmarks[i])
+        if above < n:
+            marks[above] = max(marks[above], <uint8_t>LANDMARK_LEVEL)
+        if above + 1 < n and scores[above] == rule.landmarks[i]:
+            marks[above + 1] = max(marks[above + 1], <uint8_t>LANDMARK_LEVEL)
     marks[0] = NEVER
     if rule.max_size >= 3 and n > 1:
         marks[1] = marks[n - 1] = NEVER
@@ -101,10 +114,11 @@ def mark_runs(
 ):
     """Mark with 1 each score that starts a run to merge, and with 0 the others.
 
-    `scores` descend in each segment, as `landmarks` do. `levels` holds each segment's lowest
-    allowed level, and is given the one that was needed.
+    `scores` descend in each segment. `levels` holds each segment's lowest allowed level, and is
+    given the one that was needed.
     """
-    cdef Py_ssize_t i, size, n = cnp.PyArray_SIZE(scores), n_segments = cnp.PyArray_SIZE(offsets) - 1
+    cdef Py_ssize_t i, size, n = cnp.PyArray_SIZE(scores)
+    cdef Py_ssize_t n_segments = cnp.PyArray_SIZE(offsets) - 1
     cdef const int64_t* edges = offsets_into(offsets, n)
     cdef bint is_narrow = kind_of(scores) == FLOAT32
     cdef const void* data = readable(scores, FLOAT32 if is_narrow else FLOAT64, n)
@@ -125,3 +139,36 @@ def mark_runs(
                 level[i] = mark_segment(
                     <const double*>data + edges[i], size, rule, level[i], out + edges[i]
                 )
+
+
+cdef bint add_runs(
+    const uint8_t* marks, const count* weights, Py_ssize_t n, count* sums, Py_ssize_t n_runs
+) noexcept nogil:
+    cdef Py_ssize_t i, run = -1
+    cdef count total = 0
+    cdef int64_t is_start
+    for i in range(n):
+        is_start = marks[i] != 0
+        run += is_start
+        if <size_t>run >= <size_t>n_runs:
+            return False
+        # Runs are short and uneven, so each overwrites its slot in place of a branch at its end.
+        total = restarted(total, is_start) + weights[i]
+        sums[run] = total
+    return run + 1 == n_runs
+
+
+def sum_runs(cnp.ndarray marks not None, cnp.ndarray weights not None, cnp.ndarray sums not None):
+    """Write the sum of each marked run. `np.add.reduceat` pays for a call on every one."""
+    cdef Py_ssize_t n = cnp.PyArray_SIZE(marks), n_runs = cnp.PyArray_SIZE(sums)
+    cdef const uint8_t* starts = <const uint8_t*>readable(marks, UINT8, n)
+    cdef const void* source = readable(weights, count_kind(weights), n)
+    cdef void* target = writable(sums, count_kind(weights), n_runs)
+    cdef bint fits, is_whole = count_kind(weights) == INT64
+    with nogil:
+        if is_whole:
+            fits = add_runs(starts, <const int64_t*>source, n, <int64_t*>target, n_runs)
+        else:
+            fits = add_runs(starts, <const double*>source, n, <double*>target, n_runs)
+    if not fits:
+        raise ValueError("the kernel needs one slot for each run")

@@ -11,7 +11,9 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from arrays cimport BOOL, INT32, INT64, UINT32, UINT64, Kind, prefetch, readable, writable
-from words cimport count, count_kind, score_kind, sign_bit, without_negative_zero, word, word_kind
+from words cimport (
+    count, count_kind, restarted, score_kind, sign_bit, without_negative_zero, word, word_kind
+)
 
 cnp.import_array()
 
@@ -42,27 +44,44 @@ cdef inline word ascending(word bits, bint is_float) noexcept nogil:
     return bits ^ (sign | (0 - <word>(is_float & (bits >= sign))))
 
 
-cdef void find_distances(
-    const word* scores, const word* highest, bint is_float, Py_ssize_t n, uint64_t* out
+cdef (uint64_t, uint64_t) find_extent(
+    const word* scores, bint is_float, Py_ssize_t n
 ) noexcept nogil:
-    cdef word top = ascending(highest[0], is_float)
+    cdef word place, low = ~(<word>0), high = 0
     cdef Py_ssize_t row
     for row in range(n):
-        out[row] = <word>(top - ascending(scores[row], is_float))
+        place = ascending(scores[row], is_float)
+        low, high = min(low, place), max(high, place)
+    return low, high
 
 
-def distances(cnp.ndarray scores not None, cnp.ndarray highest not None, cnp.ndarray out not None):
-    """Write how many numbers of the scores' dtype lie between each score and `highest`."""
+def extent(cnp.ndarray scores not None):
+    """The places of the lowest and the highest score among all the numbers of their dtype."""
     cdef Py_ssize_t n = cnp.PyArray_SIZE(scores)
     cdef const void* data = readable(scores, score_kind(scores), n)
-    cdef const void* top = readable(highest, score_kind(scores), 1)
+    cdef bint is_float = cnp.PyArray_ISFLOAT(scores), is_narrow = word_kind(scores) == UINT32
+    cdef (uint64_t, uint64_t) found
+    with nogil:
+        if is_narrow:
+            found = find_extent(<const uint32_t*>data, is_float, n)
+        else:
+            found = find_extent(<const uint64_t*>data, is_float, n)
+    return found
+
+
+def distances(cnp.ndarray scores not None, uint64_t highest, cnp.ndarray out not None):
+    """Write how many places each score lies below the place `highest`."""
+    cdef Py_ssize_t row, n = cnp.PyArray_SIZE(scores)
+    cdef const void* data = readable(scores, score_kind(scores), n)
     cdef uint64_t* target = <uint64_t*>writable(out, UINT64, n)
     cdef bint is_float = cnp.PyArray_ISFLOAT(scores), is_narrow = word_kind(scores) == UINT32
     with nogil:
         if is_narrow:
-            find_distances(<const uint32_t*>data, <const uint32_t*>top, is_float, n, target)
+            for row in range(n):
+                target[row] = highest - ascending((<const uint32_t*>data)[row], is_float)
         else:
-            find_distances(<const uint64_t*>data, <const uint64_t*>top, is_float, n, target)
+            for row in range(n):
+                target[row] = highest - ascending((<const uint64_t*>data)[row], is_float)
 
 
 def tag(
@@ -208,10 +227,10 @@ cdef bint walk(const word* ordered, count* positives, Walk job) noexcept nogil:
     cdef const count* negative_weights = <const count*>job.negative_weights
     cdef count* negatives = <count*>job.negatives
     cdef word* scores = <word*>job.scores
-    cdef count positive, negative, n_positive = 0, n_negative = 0, is_tied
+    cdef count positive, negative, n_positive = 0, n_negative = 0
     cdef Py_ssize_t slot, entry = -1
     cdef uint64_t row, group
-    cdef int is_new
+    cdef int64_t is_new
     for slot in range(job.tags.size):
         is_new = slot == 0 or starts_entry(job.tags, ordered, slot)
         entry += is_new
@@ -228,9 +247,9 @@ cdef bint walk(const word* ordered, count* positives, Walk job) noexcept nogil:
         else:
             negative = positive * <count><int>(job.tags.items[slot] & 1)
             positive -= negative
-        # Products stand in for branches, because a processor cannot predict ties or labels.
-        is_tied = 1 - is_new
-        n_positive, n_negative = n_positive * is_tied + positive, n_negative * is_tied + negative
+        n_positive = restarted(n_positive, is_new) + positive
+        n_negative = restarted(n_negative, is_new) + negative
+        # Tied rows overwrite one slot, which spares a branch.
         scores[entry], positives[entry], negatives[entry] = ordered[slot], n_positive, n_negative
         if job.positions:
             job.positions[row] = job.first_entry + entry
@@ -256,7 +275,8 @@ def count_ties(
     """Write an entry for each distinct group and score: the score and each class's weight there.
 
     With `negative_weights`, every row counts for both classes. Entries are numbered from
-    `first_entry`: `stops` gets the end of each group but the last, and `positions` each row's entry.
+    `first_entry`. `stops` gets the end of each group but the last, and `positions` the entry of
+    each row.
     """
     cdef Kind kind = word_kind(ordered), counted = count_kind(positives)
     cdef Walk job

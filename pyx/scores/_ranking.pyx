@@ -9,7 +9,9 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from arrays cimport BOOL, INT64, UINT32, Kind, readable, writable
-from words cimport count, count_kind, score_kind, sign_bit, without_negative_zero, word, word_kind
+from words cimport (
+    count, count_kind, restarted, score_kind, sign_bit, without_negative_zero, word, word_kind
+)
 
 cnp.import_array()
 
@@ -180,8 +182,8 @@ cdef bint walk(const word* words, count* positives, count* negatives, Walk job) 
             return False
         previous = words[row]
         is_negative = previous & 1
-        n_negative = (n_negative & (is_new - 1)) + is_negative
-        n_positive = (n_positive & (is_new - 1)) + 1 - is_negative
+        n_negative = restarted(n_negative, is_new) + is_negative
+        n_positive = restarted(n_positive, is_new) + 1 - is_negative
         # Tied rows overwrite one slot, which spares a branch.
         scores[slot] = (previous >> 1) ^ flipped
         positives[slot], negatives[slot] = <count>n_positive, <count>n_negative

@@ -37,6 +37,14 @@ cdef inline word without_negative_zero(word bits, bint is_float) noexcept nogil:
     return 0 if is_float & (bits == sign_bit(bits)) else bits
 
 
+cdef inline count restarted(count total, int64_t is_new) noexcept nogil:
+    """Zero if `is_new` is 1, and `total` if it is 0, without a branch that ties would mislead."""
+    if count is double:
+        return total * <double>(1 - is_new)
+    else:
+        return total & (is_new - 1)
+
+
 cdef inline const int64_t* offsets_into(cnp.ndarray offsets, Py_ssize_t n_entries) except NULL:
     """The address of the edges of segments, which must ascend from zero to `n_entries`."""
     cdef Py_ssize_t i, n = cnp.PyArray_SIZE(offsets)

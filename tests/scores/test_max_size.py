@@ -109,7 +109,7 @@ def test_an_ordinary_size_answers_everything(kind):
 
 def test_true_ties_do_not_widen_the_bounds():
     y, scores = [0, 1, 0, 1, 0, 1, 1], [0.123, 0.123, 0.456, 0.456, 0.789, 0.7891, 0.7892]
-    counts = fw.score_counts(y + [0, 0], scores + [0.1230001, 0.1230002], max_size=6)
+    counts = fw.score_counts([*y, 0, 0], [*scores, 0.1230001, 0.1230002], max_size=6)
     assert not counts.exact
     assert len(set(counts.roc_auc_bounds())) == 1
 

@@ -86,7 +86,7 @@ def test_a_layout_must_fit_in_a_tag(layout):
 def test_offsets_must_ascend_through_the_entries(offsets):
     edges, ones = np.array(offsets, np.int64), np.ones(3)
     for call in [
-        lambda: _entries.pairs(edges, ones, ones, None),
+        lambda: _entries.roc_areas(edges, ones, ones, None),
         lambda: _entries.accumulate(edges, ones, ones),
         lambda: _merging.mark_runs(
             edges, ones, ones, 1, np.ones(1, np.uint8), np.ones(3, np.uint8)

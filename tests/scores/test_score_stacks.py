@@ -103,7 +103,7 @@ def test_each_class_against_the_rest(n, weighted):
     assert_allclose(stack.total().average_precision(), micro)
     for truth in one_hot, 2 * one_hot - 1, 255 * one_hot, sparse.csr_array(one_hot):
         assert fw.score_counts_by_label(truth, scores, labels=stack.keys, **options) == stack
-    with pytest.raises(ValueError, match="not independent|Weighted"):
+    with pytest.raises(ValueError, match=r"not independent|Weighted"):
         stack.total().at(0.5).interval("accuracy")
 
 

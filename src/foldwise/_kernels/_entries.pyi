@@ -2,13 +2,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-def pairs(
+def roc_areas(
     offsets: NDArray[Any],
     positives: NDArray[Any],
     negatives: NDArray[Any],
     is_merged: NDArray[Any] | None,
 ) -> NDArray[Any]: ...
-def precisions(
+def average_precisions(
     offsets: NDArray[Any],
     positives: NDArray[Any],
     negatives: NDArray[Any],

@@ -4,7 +4,8 @@ from numpy.typing import NDArray
 
 COUNTING_SORT_BITS: int
 
-def distances(scores: NDArray[Any], highest: NDArray[Any], out: NDArray[Any]) -> None: ...
+def extent(scores: NDArray[Any]) -> tuple[int, int]: ...
+def distances(scores: NDArray[Any], highest: int, out: NDArray[Any]) -> None: ...
 def tag(
     tags: NDArray[Any],
     layout: Any,

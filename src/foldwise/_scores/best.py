@@ -18,7 +18,7 @@ from foldwise._tuning.scores import THRESHOLD_GRAIN
 # most, which is higher for a better threshold.
 Merit: TypeAlias = Callable[[Array, Array, Array, Array], Array]
 
-# Merits that are equal on paper, such as three errors at 0.1 and one at 0.3, may differ by rounding.
+# Merits that should be equal, such as three errors at 0.1 and one at 0.3, may differ by rounding.
 _ROUNDING = 8 * np.finfo(float).eps
 
 

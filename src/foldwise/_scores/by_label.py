@@ -174,8 +174,8 @@ def _classes_of_columns(classes: Array, names: list[Any] | None, scores: Array) 
     if classes.dtype.kind in "biuf" and ((classes >= 0) & (classes < n_columns)).all():
         return np.arange(n_columns)
     raise ValueError(
-        f"y_true has {len(classes)} classes, but y_score has {n_columns} columns. Pass labels, with "
-        "the class of each column, and ignore for any label that has none."
+        f"y_true has {len(classes)} classes, but y_score has {n_columns} columns. Pass labels, "
+        "with the class of each column, and ignore for any label that has none."
     )
 
 
@@ -188,8 +188,8 @@ def _one_hot(
     columns = positions_in(keys, truth.classes, "labels and y_true")
     if len(strays := truth.classes[is_counted & (columns < 0)]):
         raise ValueError(
-            f"y_true holds the label {strays[0]}, which has no column in y_score. Add it to labels, "
-            "or leave out its rows with ignore."
+            f"y_true holds the label {strays[0]}, which has no column in y_score. Add it to "
+            "labels, or leave out its rows with ignore."
         )
     # Each column lies in one piece, as that is how they are read.
     present = np.zeros((len(keys), truth.size), bool)

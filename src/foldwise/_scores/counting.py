@@ -31,7 +31,7 @@ class Rows(NamedTuple):
     negative_weights: Array | None = None
 
     def where(self, is_kept: Array) -> "Rows":
-        if is_kept.all():
+        if np.count_nonzero(is_kept) == len(is_kept):
             return self
         (kept,) = is_kept.nonzero()  # A mask would branch on every row of every vector.
         vectors = self._asdict().items()
@@ -87,7 +87,7 @@ def _tally(rows: Rows, dtype: type, positions: Array | None) -> tuple[Array, Arr
         scores, *counts = _tally_words(rows.is_positive, values, dtype)
         offsets[1:] = len(scores)
     else:
-        scores, *counts = _tally_tags(rows._replace(scores=values), dtype, offsets, positions)
+        scores, *counts = _tally_tags(rows, values, dtype, offsets, positions)
     return offsets, restore(scores), counts[0], counts[1]
 
 
@@ -97,8 +97,10 @@ def _tally_words(is_positive: Array, values: Array, dtype: type) -> list[Array]:
     return _filled(lambda i, _, *out: _ranking.count_ties(*chunks[i], *out), sizes, values, dtype)
 
 
-def _tally_tags(rows: Rows, dtype: type, offsets: Array, positions: Array | None) -> list[Array]:
-    tags, layout, values = order(rows.scores, rows.is_positive, rows.groups, rows.n_groups)
+def _tally_tags(
+    rows: Rows, values: Array, dtype: type, offsets: Array, positions: Array | None
+) -> list[Array]:
+    tags, layout, values = order(values, rows.is_positive, rows.groups, rows.n_groups)
     weights, negative_weights = (
         None if side is None else clean(side, dtype)
         for side in (rows.weights, rows.negative_weights)
@@ -118,7 +120,8 @@ def _tally_tags(rows: Rows, dtype: type, offsets: Array, positions: Array | None
     for chunk, stop in zip(chunks, accumulate(sizes), strict=True):
         group = tags.item(chunk.stop - 1) >> layout.group_shift
         stops[group] = max(stops[group], stop)
-    np.maximum.accumulate(offsets, out=offsets)
+    if rows.n_groups > 1:  # A group without rows ends where the one before it does.
+        np.maximum.accumulate(offsets, out=offsets)
     return arrays
 
 

@@ -46,17 +46,17 @@ def det_points(counts: Sweep, drop_intermediate: bool) -> tuple[Array, Array, Ar
     return fps[span][::-1] / fps[-1], misses, _from_infinity(thresholds)[span][::-1]
 
 
-def roc_area(entries: Entries, max_fpr: float) -> float:
+def roc_area(entries: Entries, n_negative: float, n_positive: float, max_fpr: float) -> float:
     """The area up to `max_fpr`, rescaled as McClish does so that chance is 0.5 and the best 1."""
     _, _, positives, negatives, _ = entries
-    n_positive, n_negative = (_or_nan(float(side.sum())) for side in (positives, negatives))
+    n_negative, n_positive = _or_nan(n_negative), _or_nan(n_positive)
     if n_negative > 0 > negatives.min():
         raise ValueError(
             "x is neither increasing nor decreasing: negative values of sample_weight turn the ROC "
             "curve back on itself."
         )
     if max_fpr == 1:
-        return np.nan if np.isnan(n_positive + n_negative) else roc_auc(entries).values.item()
+        return roc_auc(entries).values.item() if n_negative > 0 < n_positive else np.nan
     if np.isnan(n_negative):
         raise ValueError(
             "At least 2 points are needed to compute area under curve, but sample_weight leaves "

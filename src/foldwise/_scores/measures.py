@@ -29,25 +29,25 @@ def ratio(above: Array, below: Array) -> Array:
     return quotient
 
 
-def roc_auc_with_bounds(entries: Entries) -> tuple[Array, Array, Array]:
-    """The area if merged rows tie, if their positive rows all lose, and if they all win."""
+def roc_auc_with_bounds(entries: Entries) -> Array:
+    """Three rows: the area, and the least and the most that it was before any merging."""
     offsets, _, positives, negatives, _ = entries
-    won, lost, tied, unknown = _entries.pairs(offsets, positives, negatives, entries.is_merged())
-    wins = np.array([won + tied / 2, won + (tied - unknown) / 2, won + (tied + unknown) / 2])
-    area, low, high = ratio(wins, won + tied + lost)
-    return area, low, high
+    return _entries.roc_areas(offsets, positives, negatives, entries.is_merged())
 
 
 def roc_auc(entries: Entries) -> Measure:
-    area, low, high = roc_auc_with_bounds(entries)
-    return Measure(area, (high - low) / 2)
+    return _bounded(roc_auc_with_bounds(entries), entries)
 
 
 def average_precision(entries: Entries) -> Measure:
     offsets, _, positives, negatives, _ = entries
-    total, weight, *room = _entries.precisions(offsets, positives, negatives, entries.is_merged())
-    values, doubt = ratio(np.array([total, np.maximum(*room)]), weight)
-    return Measure(values, doubt)
+    found = _entries.average_precisions(offsets, positives, negatives, entries.is_merged())
+    return _bounded(found, entries)
+
+
+def _bounded(with_bounds: Array, entries: Entries) -> Measure:
+    values = with_bounds[0].copy()
+    return Measure(values, 0.0 if entries.merged is None else abs(with_bounds - values).max(axis=0))
 
 
 def are_probabilities(entries: Entries) -> Array:

@@ -1,21 +1,22 @@
 """Adds up the entries of batches, and merges neighbouring scores to stay within `max_size`."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array, clean
 from foldwise._kernels import _merging
+from foldwise._losses import Losses
 from foldwise._scores.counting import Rows, count
 from foldwise._scores.entries import Entries, Merged
 from foldwise._scores.measures import as_probabilities, loss_sums
 from foldwise._tuning.scores import BATCH_OVERHEAD_ENTRIES, BATCHES_GROWTH
 
 # Thresholds, the edges of calibration bins and default scores are mostly hundredths, which the
-# merging therefore keeps apart from their neighbours. Descending, as both kinds of float have them.
+# merging therefore keeps apart from their neighbours. Both kinds of float have their own.
 _HUNDREDTHS = np.arange(101) / 100
-_LANDMARKS = np.unique([_HUNDREDTHS, _HUNDREDTHS.astype(np.float32)])[::-1].copy()
+_LANDMARKS = np.unique([_HUNDREDTHS, _HUNDREDTHS.astype(np.float32)])
 
 
 class Batches(NamedTuple):
@@ -104,32 +105,40 @@ def side_by_side(parts: Sequence[Entries]) -> Entries:
     return Entries(sizes.cumsum(), scores, positives, negatives, merged)
 
 
-def within(max_size: int | None, entries: Entries) -> Entries:
-    """`entries` with as little merging as leaves at most `max_size` in each segment."""
+def within(max_size: int | None, entries: Entries, rows: Rows | None = None) -> Entries:
+    """`entries` with as little merging as leaves at most `max_size` in each segment.
+
+    If they were just counted from `rows`, the losses are summed over those, in a third of the time.
+    """
     offsets, scores, positives, negatives, merged = entries
     if max_size is None or (merged is None and np.diff(offsets).max(initial=0) <= max_size):
         return entries
-    highest, levels, log_losses, brier_losses = _as_merged(entries)
+    highest, levels, log_losses, brier_losses = _as_merged(entries, rows)
     levels, marks = levels.copy(), np.empty(len(scores), np.uint8)
     _merging.mark_runs(offsets, _as_floats(scores), _LANDMARKS, max_size, levels, marks)
     (starts,) = marks.view(bool).nonzero()
     highest = scores[starts] if merged is None else np.maximum.reduceat(highest, starts)
-    return Entries(
-        starts.searchsorted(offsets),
-        scores[np.append(starts[1:], len(scores)) - 1],
-        np.add.reduceat(positives, starts),
-        np.add.reduceat(negatives, starts),
-        Merged(highest, levels, log_losses, brier_losses),
-    )
+    lowest = scores[np.append(starts[1:], len(scores)) - 1]
+    sums = np.empty(len(starts), positives.dtype), np.empty(len(starts), positives.dtype)
+    for weights, out in zip((positives, negatives), sums, strict=True):
+        _merging.sum_runs(marks, weights, out)
+    merged = Merged(highest, levels, log_losses, brier_losses)
+    return Entries(starts.searchsorted(offsets), lowest, *sums, merged)
 
 
-def _as_merged(entries: Entries) -> Merged:
+def _as_merged(entries: Entries, rows: Rows | None = None) -> Merged:
     """What merged entries keep, also for those that are still exact."""
     if entries.merged is not None:
         return entries.merged
-    _, safe = as_probabilities(entries)  # The sums of any other segment are never read.
+    has_losses, safe = as_probabilities(entries)  # The sums of any other segment are never read.
+
+    def sums(loss: Literal["log", "brier"]) -> Array:
+        if rows is None or rows.is_positive is None or has_losses.tolist() != [True]:
+            return loss_sums(loss, safe)
+        return np.array([Losses(loss, rows.is_positive, rows.scores).total(rows.weights).loss])
+
     levels = np.zeros(entries.n_segments, np.uint8)
-    return Merged(entries.scores, levels, loss_sums("log", safe), loss_sums("brier", safe))
+    return Merged(entries.scores, levels, sums("log"), sums("brier"))
 
 
 def _as_floats(scores: Array) -> Array:

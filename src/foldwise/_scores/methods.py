@@ -76,7 +76,7 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
         (0.75, 1.0)
         """
         _, low, high = measures.roc_auc_with_bounds(self._ranked())
-        return self._by_key(low), self._by_key(high)
+        return self._by_key(low.copy()), self._by_key(high.copy())
 
     @documented
     def average_precision(self) -> Value:
@@ -244,7 +244,7 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
         return means, shares, np.ascontiguousarray(rows)
 
     def _ranked(self) -> Entries:
-        """The entries, for a metric. A batch may lack the positive class, but a total should not."""
+        """The entries, for a metric. A batch may lack the positive class, but not a total."""
         entries = self._entries
         if len(self._traits.other_labels) > 1 and not entries.positives.any():
             warn(
@@ -269,7 +269,7 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
         return measures.binned(self._probabilities(name), int(bins))
 
     def _sure(self, name: str, measure: Measure) -> Array:
-        if not measure.is_sure().all():
+        if not self.exact and not measure.is_sure().all():
             raise ValueError(
                 f"max_size={self.max_size} has merged scores, which could have moved {name} by "
                 f"{np.nanmax(measure.doubt):.2g}, and more than {TOLERANCE} is refused. Count with "

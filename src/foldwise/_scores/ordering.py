@@ -1,6 +1,6 @@
 """Rows in order of group and descending score, as sorted tags that hold their row numbers."""
 
-from operator import iadd
+from operator import add, iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +52,11 @@ def order(
     tags = np.empty(n_rows, np.uint64)
     if not n_rows:
         return Ordering(tags, Layout(1, 1, 0), values)
-    highest, score_bits = _extent(values)
+    ends: tuple[int, ...] = reduce_chunks(
+        lambda a, b: _ordering.extent(values[a:b]), add, n_rows, RANKING_GRAIN
+    )
+    highest = max(ends)
+    score_bits = (highest - min(ends)).bit_length()
     score_shift = (n_rows - 1).bit_length() + 1
     group_bits = (n_groups - 1).bit_length()
     kept_bits = min(score_bits, _TAG_BITS - group_bits - score_shift)
@@ -83,19 +87,7 @@ def order(
     return ordering
 
 
-def _extent(values: Array) -> tuple[Array, int]:
-    """The highest score, and how many bits the distance from it to the lowest takes."""
-
-    def ends(start: int, stop: int) -> list[Array]:
-        return [values[start:stop].min(), values[start:stop].max()]
-
-    found = np.sort(np.array(reduce_chunks(ends, iadd, len(values), RANKING_GRAIN)))
-    distance = np.empty(1, np.uint64)
-    _ordering.distances(found[:1], found[-1:], distance)
-    return found[-1:], distance.item().bit_length()
-
-
-def _order_close_scores(ordering: Ordering, highest: Array) -> None:
+def _order_close_scores(ordering: Ordering, highest: int) -> None:
     """Finish the order within runs of scores that differ only in the bits that their tags lost.
 
     Each such run becomes a group of a second, smaller sort, by those bits alone.
@@ -103,13 +95,17 @@ def _order_close_scores(ordering: Ordering, highest: Array) -> None:
     tags, (shift, _, lost_bits), values = ordering
 
     def find_disorder(start: int, stop: int) -> list[Array]:
-        slots = start + np.flatnonzero(values[start + 1 : stop + 1] > values[start:stop])
+        slots = (values[start + 1 : stop + 1] > values[start:stop]).nonzero()[0]
+        if not len(slots):
+            return []
+        slots += start
         runs = tags[slots] >> shift
         return [runs[runs == tags[slots + 1] >> shift]]
 
-    runs = np.concatenate(reduce_chunks(find_disorder, iadd, len(tags) - 1, RANKING_GRAIN))
-    if not len(runs):
+    found = reduce_chunks(find_disorder, iadd, len(tags) - 1, RANKING_GRAIN)
+    if not any(map(len, found)):
         return
+    runs = np.concatenate(found)
     runs = runs[np.append(True, runs[1:] != runs[:-1])]
     # The runs are in order among themselves, which is all that a search for their edges needs.
     starts, stops = tags.searchsorted(runs << shift), tags.searchsorted(runs + 1 << shift)

@@ -36,12 +36,12 @@ class Source(NamedTuple):
     def count(self, max_size: int | None) -> Entries:
         size = self.scores.size
         if max_size is None or size < 2 * BOUNDED_CHUNK_ROWS:
-            return within(max_size, count(self._rows(0, size)))
+            return self._count_rows(0, size, max_size)
 
         # The chunks are what threads share here, so the work on each must not start more.
         def count_chunk(start: int, stop: int) -> Batches:
             with threads(1):
-                return Batches.of(within(max_size, count(self._rows(start, stop))))
+                return Batches.of(self._count_rows(start, stop, max_size))
 
         def add(left: Batches, right: Batches) -> Batches:
             with threads(1):
@@ -49,7 +49,7 @@ class Source(NamedTuple):
 
         return reduce_chunks(count_chunk, add, size, BOUNDED_CHUNK_ROWS).total(max_size)
 
-    def _rows(self, start: int, stop: int) -> Rows:
+    def _count_rows(self, start: int, stop: int, max_size: int | None) -> Entries:
         scores, weights, groups = (
             None if array is None else cells(array, start, stop)
             for array in (self.scores, self.weights, self.groups)
@@ -58,7 +58,8 @@ class Source(NamedTuple):
         rows = Rows(_whole(self.is_positive, start, stop), scores, weights, groups, self.n_groups)
         if self.is_kept is not None:
             rows = rows.where(_whole(self.is_kept, start, stop))
-        return rows.with_weight()
+        rows = rows.with_weight()
+        return within(max_size, count(rows), rows)
 
 
 def cells(array: Array, start: int, stop: int) -> Array:
@@ -73,7 +74,7 @@ def read_labels(y_true: Any, ignore: Any) -> tuple[Labels, Array]:
     """The labels with their classes, and whether each class is kept."""
     labels = read_column(y_true, "y_true", any_shape=True)
     if not labels.size:
-        return labels.with_dictionary(np.empty(0, np.int64), 0), np.empty(0, bool)
+        return labels.with_dictionary(np.empty(0, np.int64), 0, is_exact=True), np.empty(0, bool)
     labels = classify(labels)
     if ignore is None:
         return labels, np.ones(len(labels.classes), bool)
@@ -119,8 +120,8 @@ def in_shape(array: Array, name: str, shape: tuple[int, ...], advice: str = "") 
     if array.ndim == 0 or array.squeeze().shape != tuple(n for n in shape if n != 1):
         cause = "Found input variables with inconsistent numbers of samples: "
         raise ValueError(
-            f"{cause * (array.shape[:1] != shape[:1])}{name} has shape {array.shape}, but y_true has "
-            f"shape {shape}, and each label needs one entry in both.{advice}"
+            f"{cause * (array.shape[:1] != shape[:1])}{name} has shape {array.shape}, but "
+            f"y_true has shape {shape}, and each label needs one entry in both.{advice}"
         )
     return array.reshape(shape)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
+from math import isnan
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -188,14 +189,15 @@ def _roc_auc(is_positive: Array, scores: Array, weights: Array | None, max_fpr: 
     if weights is None and max_fpr == 1:
         return concordance(is_positive, one_per_row(scores))
     entries = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
-    warn_of_undefined_rates(entries.negatives.sum(), entries.positives.sum())
-    return curves.roc_area(entries, max_fpr)
+    totals = float(entries.negatives.sum()), float(entries.positives.sum())
+    warn_of_undefined_rates(*totals)
+    return curves.roc_area(entries, *totals, max_fpr)
 
 
 def _average_precision(is_positive: Array, scores: Array, weights: Array | None) -> float:
     entries = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
     area: float = measures.average_precision(entries).values.item()
-    if np.isnan(area):  # Recall then counts as 1 from the first threshold on.
+    if isnan(area):  # Recall then counts as 1 from the first threshold on.
         warn_of_undefined_recall(0)
         first = entries.positives[:1], entries.positives[:1] + entries.negatives[:1]
         area = np.nan_to_num(measures.ratio(*first)).item()

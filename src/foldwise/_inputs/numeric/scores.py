@@ -85,7 +85,8 @@ def check_finite(scores: Array, is_kept: Callable[[int, int], Array] | None = No
                 raise missing_value("y_score", index, scores.shape)
             raise ValueError(f"Input y_score contains infinity {at(index, scores.shape)}.")
 
-    if scores.dtype.kind in "fmM" and scores.size:
-        # Any other layout than C order would be copied to be read in order.
-        if scores.flags.c_contiguous or scores.ndim == 1 or not np.isfinite(scores).all():
-            for_chunks(check_cells, scores.size, CHECK_GRAIN)
+    if scores.dtype.kind not in "fmM" or not scores.size:
+        return
+    # Other layouts must be copied to be read in C order, which only an error's message needs.
+    if scores.flags.c_contiguous or scores.ndim == 1 or not np.isfinite(scores).all():
+        for_chunks(check_cells, scores.size, CHECK_GRAIN)
