@@ -21,7 +21,7 @@ from libc.math cimport INFINITY, ceil, fabs, floor
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from arrays cimport FLOAT64, INT32, INT64, UINT32, prefetch, readable
+from arrays cimport FLOAT64, INT32, UINT32, prefetch, readable
 from ids cimport run_lengths
 from mixing cimport advanced, mix
 
@@ -346,7 +346,7 @@ cdef class Balancer:
         Its change to the rows counts only against the `returned` rows that go the other way.
         """
         cdef bint is_any = label == self.n_labels
-        cdef Py_ssize_t i, item, best = -1, n_seen = 0
+        cdef Py_ssize_t i, item, best = -1
         cdef Py_ssize_t _, n = self.n_items if is_any else self.labels[label].n_items
         cdef double own
         cost[0] = INFINITY

@@ -15,6 +15,7 @@ from libc.string cimport memcpy
 from arrays cimport FLOAT64, UINT8, UINT64, Kind, readable, writable
 from ids cimport check_fold_count, fold_t, id_kind
 from mixing cimport advanced, mix
+from stream cimport Batch, Layout, Text, batch_in, export, layout_of, text_at, total_rows
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object text)
@@ -171,6 +172,25 @@ def digest_padded(cnp.ndarray keys not None, cnp.ndarray digests not None):
             else:
                 out[row] = of_bytes(TEXT, item, width)
             item += width
+
+
+def digest_text(column, cnp.ndarray digests not None):
+    """Digest the strings of an Arrow column without nulls, where they lie."""
+    own_format, _, batches = export(column)
+    cdef Layout layout = layout_of(own_format)
+    cdef uint64_t* out = <uint64_t*>writable(digests, UINT64, total_rows(batches))
+    cdef const Batch* batch
+    cdef Text text
+    cdef int64_t row
+    for capsule in batches:
+        batch = batch_in(capsule)
+        if batch.null_count > 0:
+            raise ValueError("the kernel cannot digest nulls")
+        with nogil:
+            for row in range(batch.length):
+                text = text_at(batch, layout, row)
+                out[row] = of_bytes(TEXT, <const uint8_t*>text.start, text.size)
+        out += batch.length
 
 
 def digest_bytes(uint64_t tag, bytes data not None):

@@ -1,8 +1,8 @@
 """Places whole groups in folds, one at a time, each where it leaves the folds most even.
 
-All three rules are greedy, and their callers put the groups that are hardest to place first. Without
-classes, a group goes to the lightest fold, which a heap finds in logarithmic time. With classes,
-every fold is weighed: `ByShares` by the squared shares of the classes in the group alone, and
+All three rules are greedy, and their callers put the groups that are hardest to place first.
+Without classes, a group goes to the lightest fold, which a heap finds in logarithmic time. With
+classes, every fold is weighed: `ByShares` by the squared shares of the group's own classes, and
 `ByDeviation` exactly as scikit-learn's StratifiedGroupKFold does. Any change here moves the folds.
 """
 

@@ -1,5 +1,6 @@
 """Awkward input to the splitters, their subclasses, and where they depart from scikit-learn."""
 
+import copy
 import inspect
 import pickle
 
@@ -184,3 +185,24 @@ def test_invalid_parameters_get_scikit_learns_error(params):
     ):
         ms.train_test_split(CODES, **params)
     assert len(messages) == 1
+
+
+class Renamed(ms.KFold):
+    pass
+
+
+@pytest.mark.parametrize("name", [name for name in ms.__all__ if name[0].isupper()])
+def test_a_splitter_is_pickled_by_its_public_name(name):
+    splitter = getattr(ms, name)(n_splits=3)
+    stored = pickle.dumps(splitter)
+    assert f"foldwise.model_selection:{name}".encode() in stored
+    assert b"model_selection._kfold" not in stored
+    assert b"model_selection._holdout" not in stored
+    for twin in pickle.loads(stored), copy.copy(splitter), copy.deepcopy(splitter):
+        assert (type(twin), vars(twin)) == (type(splitter), vars(splitter))
+        assert vars(twin) is not vars(splitter)
+
+
+def test_a_subclass_is_pickled_as_itself():
+    twin = pickle.loads(pickle.dumps(Renamed(3)))
+    assert (type(twin), twin.get_n_splits()) == (Renamed, 3)

@@ -17,8 +17,15 @@ from numpy.typing import ArrayLike, NDArray
 from foldwise._folds.clock import as_ticks, as_time
 from foldwise._folds.indices import new_ids
 from foldwise._folds.shuffling import as_count
-from foldwise._inputs.arrays import Array, as_array_with_gaps, block, is_missing, missing_value
-from foldwise._inputs.containers import columns_of, is_categorical, only_column
+from foldwise._inputs.arrays import (
+    Array,
+    as_array_with_gaps,
+    block,
+    is_missing,
+    missing_value,
+    row_count,
+)
+from foldwise._inputs.containers import columns_of, container, is_categorical, only_column
 from foldwise._inputs.labels.dictionaries import from_dictionary
 from foldwise._inputs.seeds import is_seed
 from foldwise._kernels import _by_key
@@ -117,7 +124,12 @@ def _read(keys: Any) -> _Column:
         return _from_columns(columns)
     if is_categorical(keys) and (categorical := from_dictionary(keys)):
         return _from_dictionary(*categorical)
-    array = as_array_with_gaps(keys, "keys")
+    column = container(keys, "keys")
+    if (text := column.text()) is not None:
+        return row_count(text, "keys"), partial(_digest_text, text)
+    array = column.entries()  # Zoned dates come quickly this way, and otherwise as objects.
+    if array is None or array.dtype.kind not in "mM":
+        array = as_array_with_gaps(keys, "keys")
     if array.ndim not in (1, 2):
         raise ValueError(
             f"keys must be a column or several, got shape {array.shape}. For one row, pass [key]."
@@ -158,6 +170,12 @@ def _from_objects(keys: Sequence[Any] | Array) -> _Column:
     return len(keys), lambda start, stop: digests[start:stop]
 
 
+def _digest_text(text: Any, start: int, stop: int) -> Array:
+    digests = np.empty(stop - start, np.uint64)
+    _by_key.digest_text(text.slice(start, stop - start), digests)
+    return digests
+
+
 def _digest_block(keys: Array, start: int, stop: int) -> Array:
     kind = keys.dtype.kind
     if kind in "biu":
@@ -187,11 +205,13 @@ def _simplified(key: Any) -> Any:
         return key.bytes
     if isinstance(key, np.ndarray) and not key.ndim:
         return None if np.ma.is_masked(key) else key[()]
-    if isinstance(key, list | np.ndarray) or (isinstance(key, np.void) and key.dtype.names):
+    if isinstance(key, np.void):
+        return tuple(key[name] for name in key.dtype.names) if key.dtype.names else key.tobytes()
+    if isinstance(key, list | np.ndarray):
         return tuple(key)
     if isinstance(key, dict):  # The row of a struct column.
         return tuple(key.values())
-    if isinstance(key, bytearray | memoryview | np.void):
+    if isinstance(key, bytearray | memoryview):
         return bytes(key)
     if isinstance(key, Enum):
         return key.value

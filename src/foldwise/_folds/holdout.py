@@ -63,7 +63,7 @@ def _apportion(counts: Array, total: int, n_draws: int, draws: _shuffling.Draws)
     n_short = n_draws - int(whole.sum())
     if n_short > 0:
         keys = whole - quotas
-        order = keys.argsort(kind="smatrix")
+        order = keys.argsort(kind="stable")
         keys = keys[order]
         # Every tie that gets a draw is shuffled, even if all of its members get one.
         n_tied = keys.searchsorted(keys[n_short - 1], "right")

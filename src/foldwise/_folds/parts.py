@@ -100,7 +100,7 @@ def _grouped_ids(groups: Labels, strata: Strata, shares: Array, draws: _shufflin
         return share_out(bins, groups, shares, targets, draws)[0]
     sets = one_label_each(strata) if isinstance(strata, Labels) else strata
     ids, counts = share_out(sets, groups, shares, targets, draws, cover=True)
-    (lacking,) = (counts.any(axis=1) & ~counts.all(axis=1)).nonzero()
+    lacking = np.flatnonzero(counts.any(axis=1) & ~counts.all(axis=1))
     if len(lacking):
         kind = "class" if isinstance(strata, Labels) else "the label in column"
         named = "; ".join(

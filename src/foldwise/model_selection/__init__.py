@@ -34,6 +34,6 @@ __all__ = [
 
 __getattr__ = other_names(__name__)
 
-# Pickles then name this module, and survive any move among the private ones.
-for _name in __all__:
-    globals()[_name].__module__ = __name__
+# A function is pickled by its module and name, which should survive a move among the private ones.
+for _function in cross_val_score, cross_validate, train_test_split:
+    _function.__module__ = __name__

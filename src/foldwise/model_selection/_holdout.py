@@ -3,6 +3,8 @@
 `self` may be a plain scikit-learn instance under `patch()`, so the methods call only functions.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any
@@ -19,7 +21,7 @@ from foldwise._folds.take import shared_length, take_parts
 from foldwise._inputs.arrays import is_array_like, is_sparse
 from foldwise._inputs.labels.strata import read_strata
 from foldwise._inputs.seeds import Seed, as_draws, is_seed
-from foldwise.model_selection._customised import unless_customised
+from foldwise.model_selection._splitter import PublicSplitter, documented, unless_customised
 from foldwise.model_selection._targets import (
     count_rows,
     holdout_sizes,
@@ -29,50 +31,128 @@ from foldwise.model_selection._targets import (
 )
 
 
-class ShuffleSplit(sk.ShuffleSplit):  # type: ignore[misc]
+@documented
+class ShuffleSplit(PublicSplitter, sk.ShuffleSplit):  # type: ignore[misc]
     """Draws `n_splits` independent pairs of training and test rows. Test sets may overlap.
 
     Parameters
     ----------
-    n_splits : int, default=10
-        The number of pairs.
-    test_size, train_size : float or int, optional
-        A fraction of the rows, or a count. One that is left out takes the remaining rows. If both
-        are, a tenth is tested.
-    random_state : int, RandomState or Generator, optional
-        The source of randomness. An integer repeats the pairs on every call.
+    $holdout
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import ShuffleSplit
+    >>> cv = ShuffleSplit(3, test_size=2, random_state=0)
+    >>> [test.tolist() for _, test in cv.split(range(6))]
+    [[5, 2], [1, 3], [3, 5]]
     """
 
     @unless_customised(sk.ShuffleSplit)
+    @documented
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        """Yield `(train, test)` row numbers in random order. Only the length of `X` matters."""
+        """Iterate over the pairs, each as row numbers in random order.
+
+        Parameters
+        ----------
+        $plain_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import ShuffleSplit
+        >>> next(ShuffleSplit(random_state=0).split(range(4)))
+        (array([3, 1, 0]), array([2]))
+        """
         warn_if_given(groups, self)
         return _plain_splits(self, X, y, groups)
 
 
-class StratifiedShuffleSplit(sk.StratifiedShuffleSplit):  # type: ignore[misc]
-    """As `ShuffleSplit`, with the same parameters, but both sets keep the classes' proportions.
+@documented
+class StratifiedShuffleSplit(PublicSplitter, sk.StratifiedShuffleSplit):  # type: ignore[misc]
+    """As `ShuffleSplit`, but both sets keep the classes' proportions.
 
     Every class needs two rows. If `y` has several columns, each distinct row is a class.
+
+    Parameters
+    ----------
+    $holdout
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import StratifiedShuffleSplit
+    >>> cv = StratifiedShuffleSplit(3, test_size=2, random_state=0)
+    >>> [test.tolist() for _, test in cv.split(range(6), list("aaabbb"))]
+    [[0, 4], [2, 5], [2, 5]]
     """
 
     @unless_customised(sk.StratifiedShuffleSplit)
+    @documented
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
-        """Yield `(train, test)` row numbers in random order. `y` holds each row's class."""
+        """Iterate over the pairs, each as row numbers in random order.
+
+        Parameters
+        ----------
+        $stratified_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import StratifiedShuffleSplit
+        >>> cv = StratifiedShuffleSplit(test_size=2, random_state=0)
+        >>> next(cv.split(range(4), [0, 0, 1, 1]))
+        (array([1, 2]), array([3, 0]))
+        """
         warn_if_given(groups, self)
         require_labels(y)
         return _stratified_splits(self, X, y, groups)
 
 
-class GroupShuffleSplit(sk.GroupShuffleSplit):  # type: ignore[misc]
-    """As `ShuffleSplit`, but it draws whole groups, and the sizes count groups.
+@documented
+class GroupShuffleSplit(PublicSplitter, sk.GroupShuffleSplit):  # type: ignore[misc]
+    """As `ShuffleSplit`, but it draws whole groups.
 
-    By default it makes 5 pairs, and tests a fifth of the groups.
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of pairs.
+    test_size, train_size : float or int, optional
+        A fraction of the groups, or a count of them. One that is left out takes the remaining
+        groups. If both are, a fifth is tested.
+    $seed
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import GroupShuffleSplit
+    >>> cv = GroupShuffleSplit(2, test_size=1, random_state=1)
+    >>> [test.tolist() for _, test in cv.split(range(6), groups=list("aaabbc"))]
+    [[0, 1, 2], [3, 4]]
     """
 
     @unless_customised(sk.GroupShuffleSplit)
+    @documented
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        """Yield sorted `(train, test)` row numbers. `groups` is required."""
+        """Iterate over the pairs, each as sorted row numbers.
+
+        Parameters
+        ----------
+        $grouped_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import GroupShuffleSplit
+        >>> next(GroupShuffleSplit(random_state=0).split(range(4), groups=[7, 8, 7, 8]))
+        (array([0, 2]), array([1, 3]))
+        """
         if X is not None:  # scikit-learn does without it here.
             count_rows(X, y, groups)
         members = read_finite_groups(groups)
@@ -81,6 +161,7 @@ class GroupShuffleSplit(sk.GroupShuffleSplit):  # type: ignore[misc]
             yield grouped_holdout(members, *sizes, draws)
 
 
+@documented
 def train_test_split(
     *arrays: Any,
     test_size: float | None = None,
@@ -93,13 +174,11 @@ def train_test_split(
 
     Parameters
     ----------
-    *arrays : arrays, data frames, sparse matrices or lists
-        Data with equally many rows. The parts come in the same containers, sparse ones as CSR.
+    $arrays
     test_size, train_size : float or int, optional
         A fraction of the rows, or a count. One that is left out takes the remaining rows. If both
         are, a quarter is tested. Two fractions that sum to 1 use every row.
-    random_state : int, RandomState or Generator, optional
-        The source of randomness. By default, the one that `np.random.seed` seeds.
+    $random_state
     shuffle : bool, default=True
         If false, the first rows are for training and the next for testing.
     stratify : array-like, optional
@@ -151,7 +230,7 @@ def train_test_split(
     return take_parts(arrays, holdout.draw(draws))
 
 
-train_test_split.__test__ = False  # type: ignore[attr-defined]  # Its name looks like a test's.
+train_test_split.__test__ = False  # type: ignore[attr-defined]  # Keeps pytest from collecting it.
 
 
 def _is_size(size: Any) -> bool:

@@ -3,6 +3,8 @@
 `self` may be a plain scikit-learn instance under `patch()`, so the methods call only functions.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +18,7 @@ from foldwise._folds.rows import check_class_sizes, check_enough, plain_ids, str
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.seeds import as_draws
 from foldwise._kernels import _shuffling
-from foldwise.model_selection._customised import unless_customised
+from foldwise.model_selection._splitter import PublicSplitter, documented, unless_customised
 from foldwise.model_selection._targets import (
     count_rows,
     read_classes,
@@ -26,56 +28,127 @@ from foldwise.model_selection._targets import (
 )
 
 
-class KFold(sk.KFold):  # type: ignore[misc]
+@documented
+class KFold(PublicSplitter, sk.KFold):  # type: ignore[misc]
     """Cuts the rows into `n_splits` folds, and tests each in turn. Larger folds come first.
+
+    Unshuffled folds are consecutive stretches of rows.
 
     Parameters
     ----------
-    n_splits : int, default=5
-        The number of folds, at least 2.
-    shuffle : bool, default=False
-        Whether rows go to folds at random, rather than in consecutive stretches.
-    random_state : int, RandomState or Generator, optional
-        The source of randomness if `shuffle` is set. An integer repeats the folds on every call.
+    $k_fold
 
     Examples
     --------
     >>> from foldwise.model_selection import KFold
-    >>> [test.tolist() for _, test in KFold(2, shuffle=True, random_state=0).split(range(5))]
+    >>> cv = KFold(2, shuffle=True, random_state=0)
+    >>> [test.tolist() for _, test in cv.split(range(5))]
     [[0, 1, 2], [3, 4]]
     """
 
     @unless_customised(sk.KFold)
+    @documented
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        """Yield each fold's sorted `(train, test)` row numbers. Only the length of `X` matters."""
+        """Iterate over the folds, each as sorted row numbers.
+
+        Parameters
+        ----------
+        $plain_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import KFold
+        >>> next(KFold(2).split(range(4)))
+        (array([2, 3]), array([0, 1]))
+        """
         warn_if_given(groups, self)
         return _plain_splits(self, X, y, groups)
 
 
-class StratifiedKFold(sk.StratifiedKFold):  # type: ignore[misc]
-    """As `KFold`, with the same parameters, but every fold gets an even share of each class.
+@documented
+class StratifiedKFold(PublicSplitter, sk.StratifiedKFold):  # type: ignore[misc]
+    """As `KFold`, but every fold gets an even share of each class.
 
     A class with fewer than `n_splits` rows gives a warning. If all are that small, it is an error.
+
+    Parameters
+    ----------
+    $k_fold
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import StratifiedKFold
+    >>> cv = StratifiedKFold(2, shuffle=True, random_state=0)
+    >>> [test.tolist() for _, test in cv.split(range(6), list("aaaabb"))]
+    [[2, 3, 4], [0, 1, 5]]
     """
 
     @unless_customised(sk.StratifiedKFold)
+    @documented
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
-        """Yield each fold's sorted `(train, test)` row numbers. `y` holds each row's class."""
+        """Iterate over the folds, each as sorted row numbers.
+
+        Parameters
+        ----------
+        $stratified_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import StratifiedKFold
+        >>> next(StratifiedKFold(2).split(range(4), [0, 0, 1, 1]))
+        (array([1, 3]), array([0, 2]))
+        """
         warn_if_given(groups, self)
         require_labels(y)
         return _stratified_splits(self, X, y, groups)
 
 
-class GroupKFold(sk.GroupKFold):  # type: ignore[misc]
-    """As `KFold`, with the same parameters, but each group's rows stay in one fold.
+@documented
+class GroupKFold(PublicSplitter, sk.GroupKFold):  # type: ignore[misc]
+    """As `KFold`, but each group's rows stay in one fold.
 
     Unshuffled folds are balanced in rows, and shuffled ones only in their number of groups.
     `foldwise.assign_folds` both shuffles groups and balances rows.
+
+    Parameters
+    ----------
+    $k_fold
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import GroupKFold
+    >>> cv = GroupKFold(2)
+    >>> [test.tolist() for _, test in cv.split(range(6), groups=list("aaabbc"))]
+    [[0, 1, 2], [3, 4, 5]]
     """
 
     @unless_customised(sk.GroupKFold)
+    @documented
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        """Yield each fold's sorted `(train, test)` row numbers. `groups` is required."""
+        """Iterate over the folds, each as sorted row numbers.
+
+        Parameters
+        ----------
+        $grouped_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import GroupKFold
+        >>> next(GroupKFold(2).split(range(4), groups=[7, 8, 7, 8]))
+        (array([0, 2]), array([1, 3]))
+        """
         _count_enough_rows(self, X, y, groups)
         members, n_folds = read_finite_groups(groups), self.n_splits
         check_enough(len(members.counts), "groups", n_folds, "n_splits")
@@ -87,53 +160,147 @@ class GroupKFold(sk.GroupKFold):  # type: ignore[misc]
         yield from splits(ids, n_folds)
 
 
-class StratifiedGroupKFold(sk.StratifiedGroupKFold):  # type: ignore[misc]
+@documented
+class StratifiedGroupKFold(PublicSplitter, sk.StratifiedGroupKFold):  # type: ignore[misc]
     """Keeps each group in one fold, and each class as evenly spread as that allows.
 
-    The parameters are those of `KFold`. No fold is left empty. Time grows with groups x folds x
-    classes, which that of `foldwise.assign_folds` does not.
+    No fold is left empty. Time grows with groups x folds x classes, which that of
+    `foldwise.assign_folds` does not.
+
+    Parameters
+    ----------
+    $k_fold
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import StratifiedGroupKFold
+    >>> cv = StratifiedGroupKFold(2)
+    >>> [test.tolist() for _, test in cv.split(range(6), [0, 0, 0, 0, 1, 1], list("aabbcd"))]
+    [[0, 1, 4], [2, 3, 5]]
     """
 
     @unless_customised(sk.StratifiedGroupKFold)
+    @documented
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        """Yield each fold's sorted `(train, test)` row numbers. `y` and `groups` are required."""
+        """Iterate over the folds, each as sorted row numbers.
+
+        Parameters
+        ----------
+        $stratified_grouped_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import StratifiedGroupKFold
+        >>> next(StratifiedGroupKFold(2).split(range(4), [0, 1, 0, 1], [7, 7, 8, 8]))
+        (array([2, 3]), array([0, 1]))
+        """
         classes = _checked_classes(self, X, y, groups)
         members, n_folds = read_groups(groups, missing_kinds="biufmM"), self.n_splits
         check_enough(len(members.counts), "groups", n_folds, "n_splits")
         yield from splits(least_deviation_ids(members, classes, n_folds, _draws(self)), n_folds)
 
 
+@documented
 def _count_repeated_splits(self: Any, X: Any = None, y: Any = None, groups: Any = None) -> int:
-    """The number of folds times the number of repeats."""
+    """The number of splits in all rounds.
+
+    Parameters
+    ----------
+    $unused_data
+
+    Returns
+    -------
+    int
+        The number of folds times the number of repeats.
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import RepeatedKFold
+    >>> RepeatedKFold(n_splits=5, n_repeats=3).get_n_splits()
+    15
+    """
     return int(_one_round(self, None).get_n_splits(X, y, groups) * self.n_repeats)
 
 
-class RepeatedKFold(sk.RepeatedKFold):  # type: ignore[misc]
+@documented
+class RepeatedKFold(PublicSplitter, sk.RepeatedKFold):  # type: ignore[misc]
     """Several rounds of shuffled `KFold`, each with new folds.
 
     Parameters
     ----------
-    n_splits : int, default=5
-        The number of folds in a round, at least 2.
-    n_repeats : int, default=10
-        The number of rounds.
-    random_state : int, RandomState or Generator, optional
-        The source of randomness. An integer repeats all rounds on every call.
+    $repeats
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import RepeatedKFold
+    >>> cv = RepeatedKFold(n_splits=2, n_repeats=2, random_state=0)
+    >>> [test.tolist() for _, test in cv.split(range(4))]
+    [[2, 3], [0, 1], [0, 2], [1, 3]]
     """
 
+    @documented
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        """Yield sorted `(train, test)` row numbers, round after round."""
+        """Iterate over the folds, round after round, each as sorted row numbers.
+
+        Parameters
+        ----------
+        $plain_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import RepeatedKFold
+        >>> next(RepeatedKFold(n_splits=2, random_state=0).split(range(4)))
+        (array([0, 1]), array([2, 3]))
+        """
         warn_if_given(groups, self)
         return _repeated_splits(self, X, y, groups)
 
     get_n_splits = _count_repeated_splits
 
 
-class RepeatedStratifiedKFold(sk.RepeatedStratifiedKFold):  # type: ignore[misc]
-    """Several rounds of shuffled `StratifiedKFold`, with the parameters of `RepeatedKFold`."""
+@documented
+class RepeatedStratifiedKFold(PublicSplitter, sk.RepeatedStratifiedKFold):  # type: ignore[misc]
+    """Several rounds of shuffled `StratifiedKFold`, each with new folds.
 
+    Parameters
+    ----------
+    $repeats
+
+    Examples
+    --------
+    >>> from foldwise.model_selection import RepeatedStratifiedKFold
+    >>> cv = RepeatedStratifiedKFold(n_splits=2, n_repeats=2, random_state=0)
+    >>> [test.tolist() for _, test in cv.split(range(4), [0, 0, 1, 1])]
+    [[1, 2], [0, 3], [0, 3], [1, 2]]
+    """
+
+    @documented
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
-        """Yield sorted `(train, test)` row numbers, round after round. `y` holds the classes."""
+        """Iterate over the folds, round after round, each as sorted row numbers.
+
+        Parameters
+        ----------
+        $stratified_data
+
+        Returns
+        -------
+        $splits
+
+        Examples
+        --------
+        >>> from foldwise.model_selection import RepeatedStratifiedKFold
+        >>> cv = RepeatedStratifiedKFold(n_splits=2, random_state=0)
+        >>> next(cv.split(range(4), [0, 0, 1, 1]))
+        (array([0, 3]), array([1, 2]))
+        """
         warn_if_given(groups, self)
         require_labels(y)
         return _repeated_splits(self, X, y, groups)

@@ -1,5 +1,7 @@
 """scikit-learn's cross-validation driver, given foldwise's splitters and scorers."""
 
+from __future__ import annotations
+
 from numbers import Integral
 from typing import Any
 
@@ -11,11 +13,37 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from foldwise import metrics
 from foldwise._compat.private import swap_metric
 from foldwise._inputs.labels.column import as_labels
+from foldwise._public import shared_text
 from foldwise.model_selection._kfold import KFold, StratifiedKFold
 
 _METRICS = {name: getattr(metrics, name) for name in metrics.__all__}
 
+_documented = shared_text(
+    common="""
+    estimator : estimator
+        The model, of which each split fits a clone.
+    X : array-like
+        The data, with one row for each sample.
+    y : array-like, optional
+        What the model predicts.
+    groups : array-like, optional
+        Each row's group, for a `cv` that keeps groups together.
+    cv : int, splitter or iterable of (train, test), optional
+        A number of unshuffled folds, by default 5, which are stratified for a classifier.
+    n_jobs : int, optional
+        How many splits joblib works on at once.
+    verbose : int, default=0
+        How much progress to print.
+    params : dict, optional
+        Keywords for `fit` or, with metadata routing, also for the scorer and the splitter.
+    pre_dispatch : int or str, default="2*n_jobs"
+        How many splits are queued at a time, which bounds their memory.
+    error_score : float or "raise", default=nan
+        What stands for the metric where a fit fails, unless the error is to be raised.""",
+)
 
+
+@_documented
 def cross_validate(
     estimator: Any,
     X: Any,
@@ -33,11 +61,37 @@ def cross_validate(
     return_indices: bool = False,
     error_score: float | str = np.nan,
 ) -> dict[str, Any]:
-    """Fit and score a clone of `estimator` on each split, and return scores and times by name.
+    """Fit and score a clone of `estimator` on each split, and return metrics and times by name.
 
     This is `sklearn.model_selection.cross_validate`, with the same parameters. A `cv` that is None
     or an integer uses foldwise's splitters, and names in `scoring` use its metrics where it has
     them. Splitter and scorer objects are used as they are.
+
+    Parameters
+    ----------
+    $common
+    scoring : str, scorer, or a list, tuple or dict of them, optional
+        The metrics. By default, the estimator's own `score`.
+    return_train_score : bool, default=False
+        Whether to compute the metrics on the training rows too.
+    return_estimator : bool, default=False
+        Whether to keep the fitted models.
+    return_indices : bool, default=False
+        Whether to keep each split's row numbers.
+
+    Returns
+    -------
+    dict
+        With an entry for each split: "fit_time", "score_time", "test_score" or "test_" and the name
+        of each metric, and whatever else was asked for.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from foldwise.model_selection import cross_validate
+    >>> X, y = [[0], [1], [2], [3], [7], [8], [9], [10]], [0, 0, 0, 0, 1, 1, 1, 1]
+    >>> cross_validate(GaussianNB(), X, y, cv=2, scoring=["f1", "roc_auc"])["test_f1"]
+    array([1., 1.])
     """
     return sk.cross_validate(  # type: ignore[no-any-return]
         estimator,
@@ -57,6 +111,7 @@ def cross_validate(
     )
 
 
+@_documented
 def cross_val_score(
     estimator: Any,
     X: Any,
@@ -71,7 +126,27 @@ def cross_val_score(
     pre_dispatch: int | str | None = "2*n_jobs",
     error_score: float | str = np.nan,
 ) -> Any:
-    """As `cross_validate` for one metric, returning only the array of test scores."""
+    """As `cross_validate` for one metric, returning only its values on the test rows.
+
+    Parameters
+    ----------
+    $common
+    scoring : str or scorer, optional
+        The metric. By default, the estimator's own `score`.
+
+    Returns
+    -------
+    ndarray
+        The metric of each split.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from foldwise.model_selection import cross_val_score
+    >>> X, y = [[0], [1], [2], [3], [7], [8], [9], [10]], [0, 0, 0, 0, 1, 1, 1, 1]
+    >>> cross_val_score(GaussianNB(), X, y, cv=2, scoring="f1")
+    array([1., 1.])
+    """
     return sk.cross_val_score(
         estimator,
         X,

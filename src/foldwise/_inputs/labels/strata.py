@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import EXACT_IN_FLOAT, Array, as_array, is_missing, missing_value
+from foldwise._inputs.arrays import Array, as_array, is_missing, missing_value
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import encode
 
@@ -18,27 +18,12 @@ def read_strata(y: Any, name: str, *, strict: bool = False) -> Labels:
         y = as_array(y, name)
     shape: tuple[int, ...] = getattr(y, "shape", ())
     if len(shape) == 2 and shape[1] != 1:
-        return _sorted_as_text(_distinct_rows(_exact_table(y, name), name))
+        return _sorted_as_text(_distinct_rows(as_array(y, name), name))
     strata = encode(y, name, strict=strict)
     refuse_infinity(strata.classes, name)
     if len(shape) == 2 and not strict:
         return _sorted_as_text(_with_classes(strata, strata.classes[:, None]))
     return strata
-
-
-def _exact_table(y: Any, name: str) -> Array:
-    table = as_array(y, name)
-    if (
-        hasattr(y, "columns")
-        and table.dtype.kind == "f"
-        and (np.abs(table) >= EXACT_IN_FLOAT).any()
-    ):
-        import narwhals as nw
-
-        # A frame's integer columns may have been rounded to join its float ones.
-        columns = nw.from_native(y, eager_only=True).iter_columns()
-        return np.array([column.to_list() for column in columns], object).T
-    return table
 
 
 def _distinct_rows(table: Array, name: str) -> Labels:
