@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from foldwise._inputs.containers import container
+from foldwise._inputs.containers import container, is_in_memory
 from foldwise._inputs.containers import is_instance as is_instance
 from foldwise._inputs.containers import only_column as only_column
 from foldwise._kernels import _numbers
@@ -31,10 +31,11 @@ def is_array_like(obj: object) -> bool:
     """Whether `obj` is a dense or sparse collection of rows."""
     if isinstance(obj, np.ndarray | list):
         return True
+    if isinstance(obj, str | bytes | np.generic):
+        return False
     signs = ("__len__", "shape", "__array__", "__arrow_c_stream__", "__arrow_c_array__")
-    return any(hasattr(obj, sign) for sign in signs) and not isinstance(
-        obj, str | bytes | np.generic
-    )
+    # A lazy one passes, so that reading it can say what to do.
+    return any(hasattr(obj, sign) for sign in signs) or not is_in_memory(obj)
 
 
 def row_count(obj: Any, name: str) -> int:

@@ -73,12 +73,17 @@ def _bands_between_others(frame: Frame, is_number: list[bool]) -> list[Part]:
 def _bands(frame: Frame, first: int, stop: int) -> list[Part]:
     n_rows, n_columns = frame.shape
     if stop - first == n_columns and n_rows * n_columns <= FRAME_LONE_BAND_CELLS:
-        pieces = [frame]
-    else:
-        n_bands = ceil(n_rows * (stop - first) / FRAME_BAND_CELLS)
-        edges = [first + (stop - first) * band // n_bands for band in range(n_bands + 1)]
-        pieces = [frame.select(left, right) for left, right in pairwise(edges)]
-    return [Band(piece.copy_numbers, partial(_columns, piece), piece.shape) for piece in pieces]
+        return [Band(frame.copy_numbers, partial(_columns, frame), frame.shape)]
+
+    def band(left: int, right: int) -> Band:
+        select = partial(frame.select, left, right)  # Put off, since it may copy the columns.
+        return Band(
+            lambda: select().copy_numbers(), lambda: _columns(select()), (n_rows, right - left)
+        )
+
+    n_bands = ceil(n_rows * (stop - first) / FRAME_BAND_CELLS)
+    edges = [first + (stop - first) * edge // n_bands for edge in range(n_bands + 1)]
+    return [band(left, right) for left, right in pairwise(edges)]
 
 
 def _columns(frame: Frame) -> list[Array | Column]:
