@@ -56,6 +56,14 @@ class Table:
         self.dtype, self.float_dtype, self.matrix = dtype, float_dtype, matrix
         self.is_copy = is_copy
 
+    def is_vector(self) -> bool:
+        """Whether the source had one dimension, which `allow_vector` read as one column."""
+        held = container(self.source, self.name)
+        if self.shape[1] != 1 or isinstance(held, Frame):
+            return False
+        first = self.source[:1] if isinstance(self.source, list | tuple) else self.source
+        return held.number_column() is not None or as_numbers(first, self.name).ndim == 1
+
     def is_column_major(self) -> bool:
         return len(self.parts) != 1 or _is_column_major(self.parts[0])
 
