@@ -53,3 +53,39 @@ def test_plot(labels):
     figure.savefig(io.BytesIO())
     assert ax.get_yticklabels()[0].get_text() == str(min(labels))
     assert ax.images[0].get_array().diagonal().min() == 1
+
+
+def test_thirty_slices_print_whole_with_precision_and_recall():
+    stack = fw.ConfusionStack([[[5, 1], [2, 3]]] * 30, ["no", "yes"], range(30))
+    caption, headings, *rows = str(stack).splitlines()
+    assert caption.endswith("positive: yes)")
+    assert headings.split()[-2:] == ["precision", "recall"]
+    assert [row.split()[0] for row in rows] == [str(key) for key in range(30)]
+    assert rows[-1].split()[-2:] == ["0.750", "0.600"]
+
+
+@pytest.mark.parametrize("n_classes", [21, 40])
+def test_the_plot_names_every_class_without_overlap(n_classes):
+    figure = pytest.importorskip("matplotlib.figure").Figure(layout="constrained")
+    names = [f"class {number:02}" for number in range(n_classes)]
+    ax = fw.confusion(names, names).plot(figure.subplots())
+    figure.draw_without_rendering()
+    for texts in ax.get_xticklabels(), ax.get_yticklabels():
+        assert [text.get_text() for text in texts] == names
+        assert not texts[0].get_window_extent().overlaps(texts[1].get_window_extent())
+
+
+@pytest.mark.parametrize(
+    ("normalize", "texts"),
+    [
+        ("true", ["0.75", "0.25", "-", "-"]),
+        ("pred", ["1.00", "1.00", "0", "0"]),
+        ("all", ["0.75", "0.25", "0", "0"]),
+    ],
+)
+def test_the_plot_shows_shares(normalize, texts):
+    ax = pytest.importorskip("matplotlib.figure").Figure().subplots()
+    matrix = fw.ConfusionMatrix([[3, 1], [0, 0]], [0, 1])
+    assert [text.get_text() for text in matrix.plot(ax, normalize=normalize).texts] == texts
+    with pytest.raises(ValueError, match="normalize"):
+        matrix.plot(ax, normalize="rows")

@@ -1,7 +1,13 @@
-"""Whatever pads a row that `ignore` drops is neither checked nor paid for."""
+"""An ignored label is no class, and whatever pads its rows is neither checked nor paid for."""
+
+import enum
+import pickle
 
 import numpy as np
 import pytest
+import sklearn.metrics
+from hypothesis import given
+from hypothesis import strategies as st
 from plain import peak_bytes
 
 import foldwise as fw
@@ -46,3 +52,70 @@ def test_many_distinct_predictions(n_rows, labels):
         assert fw.confusion(truth, predicted, labels=labels, ignore=-100) == EXPECTED
 
     assert peak_bytes(count) < 5e6
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), max_size=20),
+    st.sampled_from(["macro", "weighted", "micro"]),
+    st.integers(0, 20),
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_predicted_ignored_label_is_only_a_miss(pairs, average, cut):
+    truth, predicted = np.array([(1, 0), *pairs]).T
+    kept = truth != 0
+    classes = sorted({*truth[kept], *predicted[kept]} - {0})
+    stack = fw.confusion_by(np.arange(len(truth)) < cut, truth, predicted, ignore=0)
+    for matrix in (
+        fw.confusion(truth, predicted, ignore=0),
+        fw.confusion(truth, np.eye(4)[predicted], class_axis=1, ignore=0),
+        fw.confusion(truth, predicted, labels=[3, 2, 1], ignore=0),
+        pickle.loads(pickle.dumps(stack)).total(),
+        sum(stack[key] for key in stack),
+    ):
+        for name in "precision", "recall", "f1", "jaccard":
+            expected = getattr(sklearn.metrics, f"{name}_score")(
+                truth[kept], predicted[kept], labels=classes, average=average
+            )
+            assert getattr(matrix, name)(average=average) == pytest.approx(expected)
+        expected = sklearn.metrics.matthews_corrcoef(truth[kept], predicted[kept])
+        assert matrix.mcc() == pytest.approx(expected)
+        assert matrix.accuracy() == pytest.approx((truth == predicted)[kept].mean())
+
+
+def test_an_ignored_label_has_counts_but_no_rates():
+    matrix = fw.confusion([0, 0, 1, 1, 2, 2], [0, 1, 1, 0, 2, 2], ignore=0)
+    assert (matrix.labels.tolist(), matrix.ignored.tolist()) == ([0, 1, 2], [0])
+    assert np.nanmean(matrix.jaccard()) == matrix.jaccard(average="macro") == 0.75
+    assert np.isnan([matrix.specificity(0), *matrix.interval("specificity", label=0)]).all()
+    assert "classes: 2, ignored: 0" in str(matrix)
+    assert matrix == fw.ConfusionMatrix(matrix.counts, matrix.labels, ignore=0)
+    assert matrix != fw.ConfusionMatrix(matrix.counts, matrix.labels)
+    with pytest.raises(ValueError, match="same ignore"):
+        matrix + fw.confusion([0], [0])
+    with pytest.raises(ValueError, match="no true rows"):
+        fw.ConfusionMatrix(matrix.counts, matrix.labels, ignore=1)
+
+
+def test_batches_keep_the_order_of_labels_whichever_ignored_labels_they_predict():
+    def count(predicted):
+        return fw.confusion(["y"] * len(predicted), predicted, labels=["y", "n"], ignore=["b", "a"])
+
+    total = count(["n"]) + count(["b"]) + count(["a"]) + count(["y"])
+    assert total == count(list("nbay"))
+    assert total.labels.tolist() == ["y", "n", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        enum.IntEnum("Tag", {"WORD": 1, "PAD": 3}),
+        enum.IntFlag("Tag", {"WORD": 1, "OTHER": 2, "PAD": 3}),
+        enum.StrEnum("Tag", {"WORD": "word", "PAD": "pad"}),
+        enum.Enum("Tag", {"WORD": "word", "PAD": "pad"}, type=str),
+    ],
+)
+def test_every_form_of_ignore(kind):
+    pad = kind.PAD
+    for truth in [kind.WORD, pad], [kind.WORD.value, pad.value]:
+        for ignore in pad, pad.value, np.array(pad.value), iter([pad]), {pad: 0}.keys(), (pad,):
+            assert fw.confusion(truth, truth[:1] * 2, ignore=ignore).counts.tolist() == [[1]]
