@@ -21,7 +21,11 @@ def grouped(description, columns, truth, pred):
     in_pandas = in_polars.to_pandas()
     for library, frame, obvious in (
         ("pandas", in_pandas, lambda: in_pandas.groupby([*names, "truth", "pred"]).size()),
-        ("polars", in_polars, lambda: in_polars.group_by([*names, "truth", "pred"]).len()),
+        (
+            "polars",
+            in_polars,
+            lambda: in_polars.group_by([*names, "truth", "pred"]).len().sort(names),
+        ),
     ):
         yield case(
             f"confusion_by, {library}, {description}",
@@ -61,9 +65,12 @@ def stack_cases(n_keys):
     )
 
     def rates_in_pandas():
-        (tn, fp), (fn, tp) = (frames[0].xs(y, level="true").T.to_numpy() for y in (0, 1))
-        sides = pd.DataFrame({"tp": tp, "fn": fn, "fp": fp, "tn": tn}, stack.keys)
-        return sides.eval("support = tp + fn\nprecision = tp / (tp + fp)\nrecall = tp / (tp + fn)")
+        counts = frames[0]
+        hits = pd.Series(np.einsum("gii->gi", stack.counts).ravel(), counts.index)
+        support, predicted = counts.sum(axis=1), counts.groupby("key").sum().stack().to_numpy()
+        return pd.DataFrame(
+            {"support": support, "precision": hits / predicted, "recall": hits / support}
+        )
 
     yield case("stack.report", rates_in_pandas, stack.report)
 

@@ -119,3 +119,10 @@ def test_every_form_of_ignore(kind):
     for truth in [kind.WORD, pad], [kind.WORD.value, pad.value]:
         for ignore in pad, pad.value, np.array(pad.value), iter([pad]), {pad: 0}.keys(), (pad,):
             assert fw.confusion(truth, truth[:1] * 2, ignore=ignore).counts.tolist() == [[1]]
+
+
+@pytest.mark.parametrize("values", [(1, 2), ("word", "pad")])
+def test_a_member_of_a_plain_enum_stands_for_its_value(values):
+    pad = enum.Enum("Tag", dict(zip(["WORD", "PAD"], values, strict=True))).PAD
+    for ignore in pad, [pad]:
+        assert fw.confusion(values, values[:1] * 2, ignore=ignore).counts.tolist() == [[1]]

@@ -59,6 +59,20 @@ def test_the_order_survives_batches_that_lack_categories(keeps_unused):
         assert sum(stack.total() for stack in shuffled) == whole.total()
 
 
+def test_binned_amounts_are_ordered_groups():
+    ages = pd.cut([70, 5, 30, 8], [0, 10, 50, 100])
+    stack = fw.confusion_by(pd.DataFrame({"age": ages, "site": "x"}), [1, 1, 1, 1], [1, 0, 1, 1])
+    loaded = pickle.loads(pickle.dumps(stack))
+    assert (loaded + stack)[pd.Interval(0, 10), "x"].accuracy() == 0.5
+    assert loaded.report().reset_index()["age"].cat.categories.tolist() == ages.categories.tolist()
+
+
+def test_an_empty_batch_keeps_its_columns_in_a_pickle():
+    groups = pd.DataFrame({"a": grades([]), "b": [], "c": grades([])})
+    loaded = pickle.loads(pickle.dumps(fw.confusion_by(groups, [], [])))
+    assert loaded.report().index.names == ["a", "b", "c", "label"]
+
+
 def test_conflicting_orders_are_refused():
     up, down = grades(["mid"]), grades(["mid"], SCALE[::-1])
     for call in (
@@ -95,6 +109,7 @@ SCORES = [[0.9, 0.1], [0.2, 0.8]]
     [
         (["dog", "cat"], ["cat", "dog"]),
         (["p_dog", "p_cat"], ["cat", "dog"]),
+        (["Dog", "Cat"], ["cat", "dog"]),
         (["cat", "bird"], ["cat", "dog"]),
         ([1, 0], None),
         (["1", "0"], None),

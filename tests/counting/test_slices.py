@@ -66,7 +66,7 @@ def test_a_frame_gives_tuples_and_names(library, frame):
 def test_a_table_and_a_column_of_tuples_are_several_columns():
     pairs = [(2, 1), (1, 2), (2, 1), (1, 1), (1, 2)]
     expected = fw.confusion_by(pairs, TRUTH, PRED)
-    for groups in np.array(pairs), np.fromiter(pairs, object):
+    for groups in np.array(pairs), [*map(list, pairs)], np.fromiter(pairs, object):
         assert fw.confusion_by(groups, TRUTH, PRED) + expected == expected + expected
 
 

@@ -37,7 +37,8 @@ def confusion_by_label(
     -------
     ConfusionStack
         Its keys are the labels, and each matrix has the classes 0 (absent) and 1 (present). So
-        `stack.f1(1)` has each label's F1, and `stack.total().f1(1)` is their micro average.
+        `stack.f1(1)` has each label's F1, and `stack.total().f1(1)` is their micro average. Stacks
+        of batches add up, and each label then counts the rows of the batches that had its column.
 
     Examples
     --------

@@ -1,6 +1,7 @@
 """Checks the classes and counts that a user gives, and copies them."""
 
 from collections.abc import Iterable
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,15 @@ def ignored_labels(ignore: Any) -> Array:
     """The labels in `ignore`, which is one label or any iterable of them."""
     if hasattr(ignore, "__array__"):  # NumPy's scalars and tensors too, which may have no axis.
         listed = ignore if np.ndim(ignore) else np.reshape(as_array(ignore, "ignore"), 1)
-    elif isinstance(ignore, Iterable) and not isinstance(ignore, str | bytes | int):
-        listed = list(ignore)  # Not for a member of an IntFlag, which iterates over its bits.
     else:
-        listed = [ignore]
+        is_one = isinstance(ignore, str | bytes | Enum) or not isinstance(ignore, Iterable)
+        listed = [_as_label(item) for item in ([ignore] if is_one else ignore)]
     return np.array(as_classes(listed, "ignore"))
+
+
+def _as_label(item: Any) -> Any:
+    """A member of an enum that cannot be sorted is never a label, so it stands for its value."""
+    return item.value if isinstance(item, Enum) and item.__lt__(item) is NotImplemented else item  # type: ignore[operator]
 
 
 def ignored_codes(classes: Array, ignored: Array) -> tuple[int, ...]:

@@ -59,7 +59,7 @@ def read_groups(groups: Any, shape: tuple[int, ...]) -> Groups:
     names = tuple(column_names(groups) or ())
     if len(names) > 1:
         parts = columns_of(groups) or []
-    elif _holds_tuples(groups) and (len(groups), len(groups[0])) != shape:
+    elif _holds_rows(groups, shape):
         # As one array, the numbers among text would turn into text.
         parts = [[row[place] for row in groups] for place in range(len(groups[0]))]
     else:
@@ -79,9 +79,11 @@ def read_groups(groups: Any, shape: tuple[int, ...]) -> Groups:
     return Groups(columns, names, orders, shape)
 
 
-def _holds_tuples(groups: Any) -> bool:
-    """Whether `groups` is a list of tuples of one length, which is at least two."""
-    if not isinstance(groups, list | tuple) or not groups or not isinstance(groups[0], tuple):
+def _holds_rows(groups: Any, shape: tuple[int, ...]) -> bool:
+    """Whether `groups` lists rows of two or more values, rather than a group for each label."""
+    # Beside labels of several axes, nested lists may well be in the labels' shape.
+    kinds = tuple if len(shape) > 1 else tuple | list
+    if not isinstance(groups, list | tuple) or not groups or not isinstance(groups[0], kinds):
         return False
-    lengths = {len(row) if isinstance(row, tuple) else 0 for row in groups}
-    return len(lengths) == 1 and min(lengths) > 1
+    lengths = {len(row) if isinstance(row, kinds) else 0 for row in groups}
+    return len(lengths) == 1 and min(lengths) > 1 and (len(groups), min(lengths)) != shape[:2]

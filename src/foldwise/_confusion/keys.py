@@ -7,14 +7,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from foldwise._confusion.immutable import frozen, same_items
 from foldwise._confusion.orders import Order, merged_order, order_of, sorting
-from foldwise._inputs.arrays import Array, exact_array, is_missing
 from foldwise._inputs.labels.classes import as_time, joined
+from foldwise._inputs.arrays import Array, exact_array
 from foldwise._inputs.labels.column import read_column
 from foldwise._inputs.labels.encoding import encode
 
@@ -140,7 +141,10 @@ class Keys:
 
     def with_state(self, state: dict[str, Any]) -> Keys:
         """These keys with the names and orders in a pickle's state, which may hold other items."""
-        return Keys(self.columns, state.get("key_names", ()), state.get("key_orders", ()))
+        names, orders = state.get("key_names", ()), state.get("key_orders", ())
+        # Without a single tuple, `values` could not show how many columns there were.
+        columns = self.columns if self else self.columns[:1] * max(len(names), len(orders), 1)
+        return Keys(columns, names, orders)
 
     def headings(self) -> list[Any]:
         """What to call each column in a listing or a report."""
@@ -152,16 +156,22 @@ class Keys:
         """A pandas index with a level for each column, in which each key repeats for `inner`."""
         import pandas as pd
 
-        names = self.headings()
-        # pandas has no index of float16.
-        levels = [part.astype("f4") if part.dtype.char == "e" else part for part in self.columns]
-        for name, values in inner.items():
-            n_outer = len(levels[0])
-            levels = [*(level.repeat(len(values)) for level in levels), np.tile(values, n_outer)]
-            names.append(f"{name}_" if name in names else name)
-        if len(levels) == 1:
-            return pd.Index(levels[0], name=names[0], tupleize_cols=False)
-        return pd.MultiIndex.from_arrays(levels, names=names)
+        names, levels, codes = self.headings(), [], []
+        names += [f"{name}_" if name in names else name for name in inner]
+        for column, order in zip_longest([*self.columns, *inner.values()], self.orders):
+            distinct, column_codes = distinct_keys([column], [order or ()], "keys")
+            (values,) = distinct.columns
+            # pandas has no index of float16.
+            level = pd.Index(
+                values, "f4" if values.dtype.char == "e" else None, tupleize_cols=False
+            )
+            levels.append(pd.CategoricalIndex(level, level, ordered=True) if order else level)
+            codes.append(column_codes.astype(np.int32))
+        for place in range(len(self.columns), len(codes)):
+            outer = [each.repeat(len(codes[place])) for each in codes[:place]]
+            codes[: place + 1] = *outer, np.tile(codes[place], len(codes[0]))
+        index = pd.MultiIndex(levels, codes, names=names, verify_integrity=False)
+        return index if len(levels) > 1 else index.get_level_values(0)
 
     @cached_property
     def _sorting(self) -> Array:
@@ -258,10 +268,14 @@ def split_tuples(values: Array) -> tuple[Array, ...]:
         if len(lengths) == 1 and min(lengths) > 1:
             columns = tuple(exact_array(part) for part in zip(*values, strict=True))
             # Tuples such as (1, None) and (2, "a") sort as wholes, but not place by place.
-            if all(part.dtype.kind != "O" or _is_of_one_kind(part) for part in columns):
+            if all(part.dtype.kind != "O" or _can_be_sorted(part) for part in columns):
                 return columns
     return (values,)
 
 
-def _is_of_one_kind(objects: Array) -> bool:
-    return len(set(map(type, objects))) == 1 and not any(map(is_missing, objects))
+def _can_be_sorted(objects: Array) -> bool:
+    try:
+        encode(objects, "keys", strict=False)
+    except ValueError:
+        return False
+    return True

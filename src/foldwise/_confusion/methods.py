@@ -10,6 +10,7 @@ import numpy as np
 
 from foldwise._confusion import metrics
 from foldwise._confusion.base import ConfusionBase
+from foldwise._confusion.formulas import FN, FP, TP
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.classes import position_of
 from foldwise._kernels import _formulas
@@ -279,11 +280,11 @@ class MetricMethods(ConfusionBase, ABC, Generic[Value]):
 
     def _report_columns(self) -> tuple[Array, dict[str, Array]]:
         """The classes of a report, and its columns, in which the class varies fastest."""
-        codes = [code for code in range(len(self._labels)) if code not in self._traits.ignored]
-        columns = {"support": self._counts.sum(axis=-1), "predicted": self._counts.sum(axis=-2)}
-        outcomes = self._outcomes(self._counts)
-        columns |= {
-            name: metrics.rate(rate, None, outcomes) for name, rate in metrics.RATES.items()
-        }
-        flat = {name: values[..., codes].ravel() for name, values in columns.items()}
-        return self._labels[codes], flat
+        outcomes = np.delete(self._outcomes(self._counts), self._traits.ignored, axis=-1)
+        outcomes = np.ascontiguousarray(outcomes)
+        hits = outcomes[..., TP, :]
+        columns = {"support": hits + outcomes[..., FN, :], "predicted": hits + outcomes[..., FP, :]}
+        for name, rate in metrics.RATES.items():
+            columns[name] = metrics.rate(rate, None, outcomes)
+        flat = {name: values.ravel() for name, values in columns.items()}
+        return np.delete(self._labels, self._traits.ignored), flat

@@ -96,7 +96,7 @@ class ConfusionStack(MetricMethods[Array], Keyed[ConfusionMatrix], display.Print
         keys, *positions = self._keys.union(other._keys)
         # A stack from the constructor does not know what its keys stand for.
         kind = other._kind if self._kind == "slices" else self._kind
-        if kind == "thresholds" and not len(keys) == len(self) == len(other):
+        if kind == "thresholds" and not {len(self), len(other)} <= {0, len(keys)}:
             raise ValueError(
                 "These stacks have different thresholds, and neither says what its rows would give "
                 "at the other's. Add the batches' score_counts, and then call at(thresholds)."
@@ -204,7 +204,7 @@ class ConfusionStack(MetricMethods[Array], Keyed[ConfusionMatrix], display.Print
         import pandas as pd
 
         labels, columns = self._report_columns()
-        return pd.DataFrame(columns, self._keys.to_index(label=labels))
+        return pd.DataFrame(columns, self._keys.to_index(label=labels), copy=False)
 
     def _entry(self, position: int) -> ConfusionMatrix:
         counts = self._counts[position].copy()  # A view would keep the whole stack alive.

@@ -94,8 +94,8 @@ def _is_permutation(found: Array) -> bool:
 
 
 def _stems(names: Sequence[Any]) -> list[list[str]]:
-    """The names as text, and again without the start and the end that they all share."""
-    texts = [str(name) for name in names]
+    """The names in lower case, and again without the start and the end that they all share."""
+    texts = [str(name).casefold() for name in names]
     start = _shared_length(texts)
     end = _shared_length([text[start:][::-1] for text in texts])
     return [texts, [text[start : len(text) - end] for text in texts]]
