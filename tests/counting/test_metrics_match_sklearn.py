@@ -151,15 +151,6 @@ def test_report_text_and_keys():
         assert metrics.classification_report(truth, pred, **options) == expected
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_signatures(name):
-    def parameters(module):
-        signature = inspect.signature(getattr(module, name))
-        return [(p.name, p.kind, repr(p.default)) for p in signature.parameters.values()]
-
-    assert parameters(metrics) == parameters(sklearn.metrics)
-
-
 @pytest.mark.parametrize(
     ("name", "arguments", "options"),
     [

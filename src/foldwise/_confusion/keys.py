@@ -14,8 +14,8 @@ import numpy as np
 
 from foldwise._confusion.immutable import frozen, same_items
 from foldwise._confusion.orders import Order, merged_order, order_of, sorting
-from foldwise._inputs.labels.classes import as_time, joined
 from foldwise._inputs.arrays import Array, exact_array
+from foldwise._inputs.labels.classes import as_time, joined
 from foldwise._inputs.labels.column import read_column
 from foldwise._inputs.labels.encoding import encode
 

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from foldwise._confusion import metrics
 from foldwise._confusion.formulas import FN, TP
-from foldwise._confusion.matches import count_matches
 from foldwise._confusion.multilabel import Indicators
 from foldwise._inputs.arrays import Array, is_array_like
 from foldwise._inputs.caller import warn
@@ -160,8 +159,6 @@ def balanced_accuracy_score(
 
 
 def _outcomes(y_true: Any, y_pred: Any, sample_weight: Any, whole_rows: bool = True) -> Array:
-    if sample_weight is None and (matches := count_matches(y_true, y_pred)):
-        return _as_one_class(*matches)
     counted = outcomes_or_indicators(y_true, y_pred, sample_weight, by_equality=True)
     if isinstance(counted, Indicators):
         return _as_one_class(*counted.right_and_wrong(whole_rows).tolist())
