@@ -33,6 +33,7 @@ from foldwise._inputs.labels.encoding import encode, positions_among
 from foldwise._inputs.labels.limits import MAX_CLASSES
 from foldwise._inputs.labels.winners import check_class_axis
 from foldwise._inputs.numeric.weights import sum_dtype, total_size
+from foldwise._kernels import _counting
 from foldwise._public import shared_text
 from foldwise._tuning.confusion import IGNORED_STRAY_CLASSES
 
@@ -196,7 +197,7 @@ def count(
     classes, counts, weighted, traits = counted.classes, counted.counts, weights is not None, PLAIN
     if order or ignored is not None:
         traits = Traits(() if ignored is None else ignored_codes(classes, ignored), order)
-    counts.flags.writeable = False
+    counts.setflags(write=False)
     if counted.groups is None:
         return ConfusionMatrix._adopt(counts[0], classes, weighted, traits)
     own_keys = counted.groups if keys is None else keys
@@ -210,6 +211,12 @@ def _count_rows(
     groups: Labels | None,
     limit: int = MAX_CLASSES,
 ) -> Tables:
+    if weights is groups is truth.dictionary is pred.dictionary is None:
+        # On a short batch, guessing the classes would take longer than counting the rows.
+        dtype, same = truth.entries.dtype, truth.entries.dtype == pred.entries.dtype
+        if same and (found := _counting.count_short_vectors(truth.entries, pred.entries)):
+            counts = found[1][np.newaxis].copy()  # A view could not be made read-only.
+            return Tables(found[0].astype(dtype), counts, counts)
     check_dictionary(truth)
     check_dictionary(pred)
     if weights is not None:

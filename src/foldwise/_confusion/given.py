@@ -18,6 +18,8 @@ from foldwise._inputs.labels.names import check_names, contradict, contradiction
 def distinct_labels(labels: Any) -> Array:
     """A copy of the user's list of classes, in which none may repeat."""
     classes = np.array(as_classes(labels, "labels"))
+    if classes.dtype.kind in "biuU" and len(set(classes.tolist())) == len(classes):
+        return classes  # Other kinds may hold a fraction or a gap, which `encode` refuses.
     found = encode(classes, "labels")
     if len(found.classes) < len(classes):
         raise ValueError(f"labels lists {found.classes[found.counts.argmax()]} more than once.")
