@@ -63,6 +63,11 @@ def stack_cases(n_keys):
         lambda: np.einsum("gii->gi", stack.counts) / np.maximum(stack.counts.sum(axis=2), 1),
         stack.recall,
     )
+    yield case(
+        "stack.negative_predictive_value",
+        lambda: stack.counts[:, 0, 0] / np.maximum(stack.counts[:, :, 0].sum(axis=1), 1),
+        lambda: stack.negative_predictive_value(1),
+    )
 
     def rates_in_pandas():
         counts = frames[0]

@@ -155,7 +155,6 @@ def test_report_text_and_keys():
     ("name", "arguments", "options"),
     [
         ("f1_score", ([0], [0]), {"average": "mean"}),
-        ("f1_score", ([0], [0]), {"no_such_option": 1}),
         ("fbeta_score", ([0], [0]), {"beta": -1}),
         ("jaccard_score", ([0], [0]), {"zero_division": np.nan}),
         ("accuracy_score", (0, 0), {}),

@@ -73,6 +73,13 @@ def test_an_empty_batch_keeps_its_columns_in_a_pickle():
     assert loaded.report().index.names == ["a", "b", "c", "label"]
 
 
+def test_a_pickle_of_orders_and_ignored_labels_names_no_private_module():
+    column = grades(SCALE)
+    groups = pd.DataFrame({"site": "x", "grade": column})
+    stack = fw.confusion_by(groups, column, column[::-1], ignore="low")._with_dependent_rows()
+    assert b"foldwise._" not in pickle.dumps(stack, 0)
+
+
 def test_conflicting_orders_are_refused():
     up, down = grades(["mid"]), grades(["mid"], SCALE[::-1])
     for call in (

@@ -24,20 +24,16 @@ from foldwise._confusion.targets import (
     check_not_one_hot,
     check_shape,
     read_targets,
-    shapes_differ,
 )
 from foldwise._inputs.arrays import Array, as_array, as_reals
 from foldwise._inputs.labels.classes import joined, positions_in
 from foldwise._inputs.labels.column import Labels, check_dictionary
 from foldwise._inputs.labels.encoding import encode, positions_among
 from foldwise._inputs.labels.limits import MAX_CLASSES
-from foldwise._inputs.labels.winners import check_class_axis
 from foldwise._inputs.numeric.weights import sum_dtype, total_size
 from foldwise._kernels import _counting
 from foldwise._public import shared_text
 from foldwise._tuning.confusion import IGNORED_STRAY_CLASSES
-
-__all__ = ["check_class_axis", "confusion", "confusion_by", "count", "shapes_differ"]
 
 _documented = shared_text(
     parameters="""
@@ -211,12 +207,13 @@ def _count_rows(
     groups: Labels | None,
     limit: int = MAX_CLASSES,
 ) -> Tables:
-    if weights is groups is truth.dictionary is pred.dictionary is None:
+    if weights is None and groups is None and truth.dictionary is None and pred.dictionary is None:
         # On a short batch, guessing the classes would take longer than counting the rows.
-        dtype, same = truth.entries.dtype, truth.entries.dtype == pred.entries.dtype
-        if same and (found := _counting.count_short_vectors(truth.entries, pred.entries)):
-            counts = found[1][np.newaxis].copy()  # A view could not be made read-only.
-            return Tables(found[0].astype(dtype), counts, counts)
+        found = _counting.count_short_vectors(truth.entries, pred.entries)
+        if found and truth.entries.dtype == pred.entries.dtype:
+            classes, matrix = found
+            counts = matrix[np.newaxis].copy()  # A view could not be made read-only.
+            return Tables(classes.astype(truth.entries.dtype), counts, counts)
     check_dictionary(truth)
     check_dictionary(pred)
     if weights is not None:

@@ -58,7 +58,7 @@ def shapes_differ(name: str, shape: tuple[int, ...], true_shape: tuple[int, ...]
     )
 
 
-def is_one_hot(array: Array) -> bool:
+def _is_one_hot(array: Array) -> bool:
     """Whether `array` has two or more columns, and each row holds a single 1 among zeros."""
     if array.ndim != 2 or array.shape[1] < 2 or array.dtype.kind not in "biuf":
         return False
@@ -74,7 +74,7 @@ def is_one_hot(array: Array) -> bool:
 
 def check_not_one_hot(truth: Labels, pred: Labels) -> None:
     is_tall = len(truth.shape) == 2 and truth.shape[0] >= ONE_HOT_ROWS and truth.shape[1] > 1
-    if is_tall and is_one_hot(truth.values()) and is_one_hot(pred.values()):
+    if is_tall and _is_one_hot(truth.values()) and _is_one_hot(pred.values()):
         raise one_hot_error()
 
 

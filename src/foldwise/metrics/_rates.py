@@ -3,71 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from math import inf, nan
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.exceptions import UndefinedMetricWarning
 
-from foldwise._confusion import formulas
-from foldwise._confusion.counting import Outcomes
-from foldwise._confusion.formulas import AVERAGES, FN, MACRO, MICRO, PER_CLASS, TP, Rate
-from foldwise._confusion.multilabel import Indicators
-from foldwise._inputs.arrays import Array, is_array_like
-from foldwise._inputs.caller import warn
-from foldwise._inputs.labels.classes import position_of
-from foldwise._kernels import _formulas
+from foldwise._inputs.arrays import is_array_like
 from foldwise.metrics import _face
 from foldwise.metrics._face import like_sklearn
 from foldwise.metrics._label_text import documented
-from foldwise.metrics._matrices import chosen_outcomes, count_dtype, outcomes_at
-from foldwise.metrics._targets import MULTILABEL, outcomes_or_indicators
+from foldwise.metrics._selection import (
+    F1,
+    JACCARD,
+    KERNEL_AVERAGES,
+    PRECISION,
+    RECALL,
+    SPECIFICITY,
+    Selection,
+    f_beta,
+    select,
+    support_of,
+)
+from foldwise.metrics._targets import outcomes_or_indicators
 
-_KERNEL_AVERAGES = {**AVERAGES, "binary": MICRO, "samples": MACRO}
 _CHECKS = {
     "y_true": is_array_like,
     "y_pred": is_array_like,
     "labels": _face.dense_or_none,
     "pos_label": _face.one_label,
-    "average": _face.one_of(*_KERNEL_AVERAGES),
+    "average": _face.one_of(*KERNEL_AVERAGES),
     "sample_weight": _face.dense_or_none,
     "zero_division": _face.zero_division(nan=True),
 }
 _is_beta = _face.number(lambda beta: beta >= 0)
-
-
-class Measure(NamedTuple):
-    """A rate, its name and what is lacking when it is undefined. Without a name it is quiet."""
-
-    rate: Rate
-    name: str | None
-    lacking: str
-
-
-PRECISION = Measure(formulas.PRECISION, "precision", "predicted")
-RECALL = Measure(formulas.RECALL, "recall", "true")
-F1 = Measure(formulas.F1, "f-score", "true nor predicted")
-_JACCARD = Measure(formulas.JACCARD, "jaccard", "true or predicted")
-_SPECIFICITY = Measure(formulas.SPECIFICITY, "specificity", "negative")
-
-
-class Selection(NamedTuple):
-    """The outcomes that a call asks about, and how to average their rates."""
-
-    outcomes: Array
-    average: str | None
-    row_weights: Array | None = None
-
-    def rates(self, measure: Measure, zero_division: Any) -> Any:
-        outcomes, average, row_weights = self
-        warns = isinstance(zero_division, str)
-        how = _KERNEL_AVERAGES[average] if row_weights is None else PER_CLASS
-        fill = 0.0 if warns else zero_division
-        value, n_undefined = _formulas.rate(outcomes, measure.rate.terms, how, fill, False)
-        if n_undefined and warns and measure.name:
-            _warn_of_undefined(measure, average, average == "micro" or outcomes.shape[1] == 1)
-        return value if row_weights is None else _mean_of_defined(value, row_weights)
 
 
 @documented
@@ -165,7 +132,7 @@ def specificity_score(
         if not _CHECKS[name](value):
             raise ValueError(f"{name}={value!r} is not valid: it takes what recall_score takes.")
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.rates(_SPECIFICITY, zero_division)
+    return selection.rates(SPECIFICITY, zero_division)
 
 
 @documented
@@ -234,7 +201,7 @@ def fbeta_score(
     0.909
     """
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.rates(_f_beta(beta), zero_division)
+    return selection.rates(f_beta(beta), zero_division)
 
 
 @documented
@@ -267,7 +234,7 @@ def jaccard_score(
     0.5
     """
     selection = _select(y_true, y_pred, labels, pos_label, average, sample_weight)
-    return selection.rates(_JACCARD, zero_division)
+    return selection.rates(JACCARD, zero_division)
 
 
 @documented
@@ -318,77 +285,13 @@ def precision_recall_fscore_support(
     selection = select(counted, labels, pos_label, average)
     precision, recall, f_score = (
         selection.rates(m if m.name in warn_for else m._replace(name=None), zero_division)
-        for m in (PRECISION, RECALL, _f_beta(beta))
+        for m in (PRECISION, RECALL, f_beta(beta))
     )
     support = None if average else support_of(selection, counted, sample_weight)
     return precision, recall, f_score, support
-
-
-def select(
-    counted: Outcomes | Indicators, labels: Any, pos_label: Any, average: str | None
-) -> Selection:
-    if average == "binary":
-        return Selection(_positive_class(counted, pos_label), average)
-    if pos_label is not None and pos_label != 1:
-        warn(
-            f"Note that pos_label (set to {pos_label!r}) is ignored when average != 'binary' "
-            f"(got {average!r}). You may use labels=[pos_label] to specify a single positive class."
-        )
-    outcomes = chosen_outcomes(counted, labels, average == "samples")
-    by_row = average == "samples" and isinstance(counted, Indicators)
-    return Selection(outcomes, average, counted.weights if by_row else None)  # type: ignore[union-attr]
-
-
-def support_of(selection: Selection, counted: Outcomes | Indicators, sample_weight: Any) -> Array:
-    support: Array = selection.outcomes[TP] + selection.outcomes[FN]
-    return support.astype(count_dtype(counted, sample_weight), copy=False)
 
 
 def _select(
     y_true: Any, y_pred: Any, labels: Any, pos_label: Any, average: str | None, sample_weight: Any
 ) -> Selection:
     return select(outcomes_or_indicators(y_true, y_pred, sample_weight), labels, pos_label, average)
-
-
-def _positive_class(counted: Outcomes | Indicators, pos_label: Any) -> Array:
-    if isinstance(counted, Indicators):
-        raise _not_binary(MULTILABEL, [*AVERAGES, "samples"])
-    if len(counted.classes) > 2:
-        raise _not_binary("multiclass", [*AVERAGES])
-    position = position_of(counted.classes, pos_label)
-    if position < 0 and len(counted.classes) == 2:
-        raise ValueError(
-            f"pos_label={pos_label} is not a valid label. It should be one of {counted.classes}"
-        )
-    return outcomes_at(counted, [position])
-
-
-def _not_binary(kind: str, averages: list[str | None]) -> ValueError:
-    return ValueError(
-        f"Target is {kind} but average='binary'. Please choose another average setting, "
-        f"one of {averages}."
-    )
-
-
-def _f_beta(beta: float) -> Measure:
-    if beta == 1:
-        return F1
-    return Measure(formulas.f_beta(beta), None if beta in (0, inf) else F1.name, F1.lacking)
-
-
-def _mean_of_defined(values: Array, weights: Array) -> float:
-    is_defined = values == values
-    values, weights = values[is_defined], weights[is_defined].astype(np.float64)
-    if total := weights.sum():
-        return float((values * weights).sum() / total)
-    return float(values.mean()) if len(values) else nan
-
-
-def _warn_of_undefined(measure: Measure, average: str | None, is_single: bool) -> None:
-    unit, part = ("sample", "label") if average == "samples" else ("label", "sample")
-    warn(
-        f"{str(measure.name).capitalize()} is ill-defined and being set to 0.0 "
-        f"{'due to' if is_single else f'in {unit}s with'} no {measure.lacking} {part}s. "
-        "Use `zero_division` parameter to control this behavior.",
-        UndefinedMetricWarning,
-    )

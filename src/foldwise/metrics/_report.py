@@ -18,7 +18,7 @@ from foldwise._inputs.labels.column import Labels
 from foldwise.metrics import _face
 from foldwise.metrics._face import dense_or_none, like_sklearn
 from foldwise.metrics._label_text import documented
-from foldwise.metrics._rates import F1, PRECISION, RECALL, Selection, select, support_of
+from foldwise.metrics._selection import F1, PRECISION, RECALL, Selection, select, support_of
 from foldwise.metrics._targets import naming_mixed_kinds, read_targets
 
 _HEADINGS = ("precision", "recall", "f1-score", "support")
