@@ -1,4 +1,7 @@
-# How the scaling kernels see a table of numbers, and the bounds and maps of its columns.
+# What the scaling kernels share: a view of a table of numbers with any strides, and the layout of a
+# column's bounds and of its map. A 64-bit integer does not fit in a double, so values travel as the
+# unevaluated sum of two doubles, the "double-double" of Dekker, "A floating-point technique for
+# extending the available precision" (1971). That keeps nanosecond timestamps apart.
 
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint32_t, uint64_t
@@ -16,6 +19,8 @@ cdef struct Bounds:
     Exact low
     Exact high
 
+# A map takes x to its position t in one interval, and t to y in another. `shrink` and `grow` are 1,
+# or 1/2 and 2 where a difference could overflow. `end` makes the upper end land exactly.
 # t = (x * shrink - start - tail) / width, and then y = (end if t == 1 else t * gain + base) * grow
 cdef struct Map:
     double shrink, start, tail, width, gain, base, end, grow
@@ -80,3 +85,8 @@ cdef inline Exact exactly(number value) noexcept nogil:
     else:
         pair.head, pair.tail = value, 0
     return pair
+
+
+cdef inline cnp.ndarray new_matrix(Py_ssize_t n_rows, Py_ssize_t n_columns):
+    cdef cnp.npy_intp[2] shape = [n_rows, n_columns]
+    return cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, 0)

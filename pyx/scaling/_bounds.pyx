@@ -1,21 +1,16 @@
-"""The lowest and highest value of each column, in all rows or in each group of rows.
-
-Bounds are float64 arrays whose last axis is the four fields of `Bounds`. NaN is skipped, and an
-infinity shows as a bound.
-"""
+# The lowest and highest value of each column, in all rows or in each group of rows. Cells are
+# compared in their own type, against a row of running bounds, so the loop vectorises across
+# columns. Narrow rows are first joined into longer ones. Every comparison with NaN is false, which
+# skips it at no cost, and an infinity shows as a bound. Bounds are float64 arrays whose last axis
+# is the four fields of `Bounds`.
 
 cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.math cimport INFINITY
-from libc.stdint cimport (
-    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-)
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
-from arrays cimport (
-    FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
-    Kind, kind_of, number, readable, writable,
-)
+from arrays cimport FLOAT64, UINT8, UINT16, UINT32, Kind, kind_of, number, readable, writable
 from grid cimport Bounds, Exact, Grid, exactly, grid_of, runs_down_columns
 
 cnp.import_array()
@@ -29,6 +24,16 @@ cdef struct Groups:
     const void* ids  # NULL if all rows are one group
     Kind kind
     Py_ssize_t count
+
+cdef struct Job:
+    const Grid* grid
+    const Groups* groups
+    Py_ssize_t width  # of a band
+    void* lows  # Room for a band's running bounds, in the cells' own type.
+    void* highs
+    Bounds* out
+
+include "by_kind.pxi"
 
 
 cdef inline bint is_below(Exact left, Exact right) noexcept nogil:
@@ -145,12 +150,14 @@ cdef Py_ssize_t scan_groups(
     return -1
 
 
-cdef Py_ssize_t scan(
-    const Grid* grid, const Groups* groups, Py_ssize_t width, number* lows, number* highs,
-    Bounds* out,
-) noexcept nogil:
+cdef Py_ssize_t run(Job* job, const number* _) noexcept nogil:
+    """Widen the job's bounds, a band at a time. Returns the first row with a bad id, or -1."""
+    cdef const Grid* grid = job.grid
+    cdef const Groups* groups = job.groups
+    cdef number* lows = <number*>job.lows
+    cdef number* highs = <number*>job.highs
     cdef Grid band = grid[0]
-    cdef Py_ssize_t first = 0, group, j, lane, bad_row
+    cdef Py_ssize_t first = 0, width = job.width, group, j, lane, bad_row
     while first < grid.n_columns:
         band.data = grid.data + first * grid.column_step
         band.n_columns = min(width, grid.n_columns - first)
@@ -165,7 +172,7 @@ cdef Py_ssize_t scan(
                 lane = group * band.n_columns + j
                 if lows[lane] <= highs[lane]:
                     widen(
-                        out + group * grid.n_columns + first + j,
+                        job.out + group * grid.n_columns + first + j,
                         exactly(lows[lane]),
                         exactly(highs[lane]),
                     )
@@ -185,32 +192,6 @@ cdef Py_ssize_t scan_exact(const Grid* grid, const Groups* groups, Bounds* out) 
             value = (<const Exact*>grid.data)[i * grid.n_columns + j]
             widen(out + group * grid.n_columns + j, value, value)
     return -1
-
-
-cdef Py_ssize_t scan_any(
-    const Grid* grid, const Groups* groups, Py_ssize_t width, void* lows, void* highs, Bounds* out
-) noexcept nogil:
-    if grid.is_exact:
-        return scan_exact(grid, groups, out)
-    if grid.kind == INT8:
-        return scan(grid, groups, width, <int8_t*>lows, <int8_t*>highs, out)
-    if grid.kind == INT16:
-        return scan(grid, groups, width, <int16_t*>lows, <int16_t*>highs, out)
-    if grid.kind == INT32:
-        return scan(grid, groups, width, <int32_t*>lows, <int32_t*>highs, out)
-    if grid.kind == INT64:
-        return scan(grid, groups, width, <int64_t*>lows, <int64_t*>highs, out)
-    if grid.kind == UINT8:
-        return scan(grid, groups, width, <uint8_t*>lows, <uint8_t*>highs, out)
-    if grid.kind == UINT16:
-        return scan(grid, groups, width, <uint16_t*>lows, <uint16_t*>highs, out)
-    if grid.kind == UINT32:
-        return scan(grid, groups, width, <uint32_t*>lows, <uint32_t*>highs, out)
-    if grid.kind == UINT64:
-        return scan(grid, groups, width, <uint64_t*>lows, <uint64_t*>highs, out)
-    if grid.kind == FLOAT32:
-        return scan(grid, groups, width, <float*>lows, <float*>highs, out)
-    return scan(grid, groups, width, <double*>lows, <double*>highs, out)
 
 
 cpdef cnp.ndarray empty(Py_ssize_t n_columns, Py_ssize_t n_groups=0):
@@ -246,8 +227,12 @@ def find(cnp.ndarray block not None, cnp.ndarray ids=None, Py_ssize_t n_groups=0
     if scratch == NULL:
         raise MemoryError
     cdef char* lanes = scratch + (-<size_t>scratch) % 64  # No vector straddles two cache lines.
+    cdef Job job = Job(&grid, &groups, width, lanes, lanes + room, out)
     with nogil:
-        bad_row = scan_any(&grid, &groups, width, lanes, lanes + room, out)
+        if grid.is_exact:
+            bad_row = scan_exact(&grid, &groups, out)
+        else:
+            bad_row = run_by_kind(grid.kind, &job, NULL)
     PyMem_RawFree(scratch)
     if bad_row >= 0:
         raise IndexError(f"the id at row {bad_row} is not below {n_groups}")
@@ -271,12 +256,20 @@ def merge(cnp.ndarray total not None, cnp.ndarray part not None, Py_ssize_t firs
         theirs += n
 
 
-def survey(cnp.ndarray bounds not None):
-    """Whether any column holds an infinity, and how many hold no value."""
-    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(bounds) // 4, n_empty = 0
+def has_infinity(cnp.ndarray bounds not None):
+    """Whether any column holds an infinity."""
+    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(bounds) // 4
     cdef const Bounds* columns = <const Bounds*>readable(bounds, FLOAT64, 4 * n)
     cdef bint infinite = False
     for j in range(n):
         infinite |= (columns[j].low.head == -INFINITY) | (columns[j].high.head == INFINITY)
+    return infinite
+
+
+def count_empty(cnp.ndarray bounds not None):
+    """How many columns hold no value."""
+    cdef Py_ssize_t j, n = cnp.PyArray_SIZE(bounds) // 4, n_empty = 0
+    cdef const Bounds* columns = <const Bounds*>readable(bounds, FLOAT64, 4 * n)
+    for j in range(n):
         n_empty += columns[j].low.head > columns[j].high.head
-    return infinite, n_empty
+    return n_empty

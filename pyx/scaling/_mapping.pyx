@@ -1,37 +1,36 @@
-"""Applies each column's map to a table, a tile at a time."""
+# Applies each column's map to a table. A short run of cells, called a strip, is loaded as doubles,
+# mapped, clipped and stored while it is in the first-level cache. Cells that already have the
+# result's type and lie without gaps skip the loading and storing. The maps are repeated for each
+# row of a strip, so that narrow tables vectorise too, and steps that no column needs are left out.
+# An infinity is noted on the way, so that the input needs no pass of its own.
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport INFINITY, fabs
-from libc.stdint cimport (
-    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-)
+from libc.math cimport fabs
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
-from arrays cimport (
-    FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64,
-    number, prefetch, readable,
-)
+from arrays cimport FLOAT32, FLOAT64, INT64, UINT64, number, prefetch, readable
 from grid cimport MAP_FIELDS, Exact, Grid, Map, exactly, grid_of, runs_down_columns
 
 cnp.import_array()
 
 cdef enum:
-    TILE = 512  # Cells that pass through all stages together, in the first-level cache.
-    PADDED_TILE = 536  # Arrays 4,096 bytes apart would compete for the same cache sets.
-    LONG_ROW = 24  # A gathered row of this many cells is a tile by itself.
+    STRIP = 512  # Cells that pass through all stages together, in the first-level cache.
+    PADDED_STRIP = 536  # Arrays 4,096 bytes apart would compete for the same cache sets.
+    LONG_ROW = 24  # A gathered row of this many cells is a strip by itself.
     AHEAD = 16  # How many rows early a gathered row is fetched.
 
-# The maps of a band of columns, repeated for each row of a tile, so that a tile is one flat loop.
+# The maps of a band of columns, repeated for each row of a strip, so that a strip is one flat loop.
 cdef struct Stencil:
-    double shrink[PADDED_TILE]
-    double start[PADDED_TILE]
-    double tail[PADDED_TILE]
-    double width[PADDED_TILE]
-    double gain[PADDED_TILE]
-    double base[PADDED_TILE]
-    double end[PADDED_TILE]
-    double grow[PADDED_TILE]
+    double shrink[PADDED_STRIP]
+    double start[PADDED_STRIP]
+    double tail[PADDED_STRIP]
+    double width[PADDED_STRIP]
+    double gain[PADDED_STRIP]
+    double base[PADDED_STRIP]
+    double end[PADDED_STRIP]
+    double grow[PADDED_STRIP]
 
 # A band of one column needs no stencil.
 ctypedef fused maps_t:
@@ -40,12 +39,12 @@ ctypedef fused maps_t:
 
 # The steps that a band's maps need.
 cdef struct Steps:
-    bint tails  # Doubles alone would lose digits.
-    bint places  # Else each value is its own place.
-    bint stretches
+    bint tails  # Some cell or start needs its second double, or some difference could overflow.
+    bint locates  # Some map subtracts a start or divides by a width.
+    bint stretches  # Some map leads to another interval than 0 to 1.
     bint multiplies  # Each `width` has been replaced by its reciprocal.
 
-cdef struct Job:
+cdef struct Task:
     Grid source
     Grid target
     const int64_t* rows  # NULL to take every row in turn
@@ -53,18 +52,28 @@ cdef struct Job:
     double floor
     double ceiling
 
+# A strip to load, as doubles and, unless `tails` is NULL, what those leave out.
+cdef struct Job:
+    const Task* task
+    Py_ssize_t first
+    Py_ssize_t n_rows
+    double* heads
+    double* tails
 
-cdef inline const char* source_row(const Job* job, Py_ssize_t i) noexcept nogil:
-    return job.source.data + (i if job.rows == NULL else job.rows[i]) * job.source.row_step
+include "by_kind.pxi"
 
 
-cdef inline const char* next_row(const Job* job, Py_ssize_t i) noexcept nogil:
+cdef inline const char* source_row(const Task* task, Py_ssize_t i) noexcept nogil:
+    return task.source.data + (i if task.rows == NULL else task.rows[i]) * task.source.row_step
+
+
+cdef inline const char* next_row(const Task* task, Py_ssize_t i) noexcept nogil:
     """`source_row`, which also prefetches. GCC drops a call that does nothing else."""
     cdef Py_ssize_t j
-    if job.rows != NULL and i + AHEAD < job.target.n_rows:
-        for j in range(0, job.source.n_columns, 8):
-            prefetch(source_row(job, i + AHEAD) + j * job.source.column_step)
-    return source_row(job, i)
+    if task.rows != NULL and i + AHEAD < task.target.n_rows:
+        for j in range(0, task.source.n_columns, 8):
+            prefetch(source_row(task, i + AHEAD) + j * task.source.column_step)
+    return source_row(task, i)
 
 
 cdef inline bint is_flat(const Grid* band, Py_ssize_t size) noexcept nogil:
@@ -74,7 +83,7 @@ cdef inline bint is_flat(const Grid* band, Py_ssize_t size) noexcept nogil:
 
 
 cdef inline void load_row(
-    const char* row, Py_ssize_t n, Py_ssize_t step, double* heads, double* tails, number* _
+    const char* row, Py_ssize_t n, Py_ssize_t step, double* heads, double* tails, const number* _
 ) noexcept nogil:
     cdef Py_ssize_t j
     cdef Exact value
@@ -87,56 +96,41 @@ cdef inline void load_row(
             heads[j], tails[j] = value.head, value.tail
 
 
-cdef void load(
-    const Job* job, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails, number* _
-) noexcept nogil:
-    """Copy a tile as doubles, and what they leave out if `tails` is wanted."""
-    cdef Py_ssize_t i, n = job.source.n_columns, step = job.source.column_step
+cdef Py_ssize_t run(Job* job, const number* _) noexcept nogil:
+    cdef const Task* task = job.task
+    cdef Py_ssize_t first = job.first, n_rows = job.n_rows
+    cdef double* heads = job.heads
+    cdef double* tails = job.tails
+    cdef Py_ssize_t i, n = task.source.n_columns, step = task.source.column_step
     cdef const char* row
-    if job.rows == NULL and is_flat(&job.source, sizeof(number)):
+    if task.rows == NULL and is_flat(&task.source, sizeof(number)):
         n_rows, n, step = 1, n_rows * n, sizeof(number)
     if n == 1 and tails == NULL:
         for i in range(n_rows):
-            heads[i] = <double>(<const number*>source_row(job, first + i))[0]
-        return
+            heads[i] = <double>(<const number*>source_row(task, first + i))[0]
+        return 0
     for i in range(n_rows):
-        row = next_row(job, first + i)
+        row = next_row(task, first + i)
         if step == sizeof(number):  # A constant step lets the compiler vectorise.
             load_row(row, n, sizeof(number), heads + i * n, tails + i * n if tails else NULL, _)
         else:
             load_row(row, n, step, heads + i * n, tails + i * n if tails else NULL, _)
+    return 0
 
 
-cdef void load_any(
-    const Job* job, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails
+cdef void load(
+    const Task* task, Py_ssize_t first, Py_ssize_t n_rows, double* heads, double* tails
 ) noexcept nogil:
-    cdef Py_ssize_t i, j, n = job.source.n_columns
+    cdef Py_ssize_t i, j, n = task.source.n_columns
     cdef const Exact* row
-    if job.source.is_exact:
+    cdef Job job = Job(task, first, n_rows, heads, tails)
+    if task.source.is_exact:
         for i in range(n_rows):
-            row = <const Exact*>source_row(job, first + i)
+            row = <const Exact*>source_row(task, first + i)
             for j in range(n):
                 heads[i * n + j], tails[i * n + j] = row[j].head, row[j].tail
-    elif job.source.kind == INT8:
-        load(job, first, n_rows, heads, tails, <int8_t*>NULL)
-    elif job.source.kind == INT16:
-        load(job, first, n_rows, heads, tails, <int16_t*>NULL)
-    elif job.source.kind == INT32:
-        load(job, first, n_rows, heads, tails, <int32_t*>NULL)
-    elif job.source.kind == INT64:
-        load(job, first, n_rows, heads, tails, <int64_t*>NULL)
-    elif job.source.kind == UINT8:
-        load(job, first, n_rows, heads, tails, <uint8_t*>NULL)
-    elif job.source.kind == UINT16:
-        load(job, first, n_rows, heads, tails, <uint16_t*>NULL)
-    elif job.source.kind == UINT32:
-        load(job, first, n_rows, heads, tails, <uint32_t*>NULL)
-    elif job.source.kind == UINT64:
-        load(job, first, n_rows, heads, tails, <uint64_t*>NULL)
-    elif job.source.kind == FLOAT32:
-        load(job, first, n_rows, heads, tails, <float*>NULL)
     else:
-        load(job, first, n_rows, heads, tails, <double*>NULL)
+        run_by_kind(task.source.kind, &job, NULL)
 
 
 cdef void store(
@@ -157,7 +151,7 @@ cdef void store(
 
 
 cdef inline uint64_t infinity_flag(double value) noexcept nogil:
-    """A word whose top bit says whether `value` is infinite. Unlike a comparison, SSE2 has it."""
+    """A word whose top bit says whether `value` is infinite. SSE2 cannot compare 64-bit words."""
     cdef uint64_t bits
     cdef double size = fabs(value)
     memcpy(&bits, &size, 8)
@@ -174,17 +168,18 @@ cdef inline Map map_at(const maps_t* maps, Py_ssize_t j) noexcept nogil:
         )
 
 
-cdef inline double stretched(double place, Map map) noexcept nogil:
-    # Only 1 needs setting: a place below it cannot round past the end.
-    cdef double inside = place * map.gain + map.base
-    return (map.end if place == 1 else inside) * map.grow
+cdef inline double stretched(double position, Map map) noexcept nogil:
+    # Rounding could make position 1 miss the upper end, so that end is set outright. A position
+    # below 1 cannot round past it.
+    cdef double inside = position * map.gain + map.base
+    return (map.end if position == 1 else inside) * map.grow
 
 
-cdef inline bint map_tile(
+cdef inline bint map_strip(
     const cython.floating* heads, const double* tails, const maps_t* maps, Steps steps,
     Py_ssize_t n, cython.floating* out,
 ) noexcept nogil:
-    """Map each value by its place in its interval, from 0 to 1. Says whether one was infinite."""
+    """Map `n` values with only the steps that they need. Says whether one was infinite."""
     cdef Py_ssize_t j
     cdef uint64_t flags = 0
     cdef Map map
@@ -202,7 +197,7 @@ cdef inline bint map_tile(
         for j in range(n):
             flags, map = flags | infinity_flag(heads[j]), map_at(maps, j)
             out[j] = (heads[j] - map.start) / map.width
-    elif steps.places:
+    elif steps.locates:
         for j in range(n):
             flags, map = flags | infinity_flag(heads[j]), map_at(maps, j)
             out[j] = stretched((heads[j] - map.start) / map.width, map)
@@ -214,39 +209,41 @@ cdef inline bint map_tile(
 
 
 cdef inline bint map_and_clip(
-    const Job* job, const cython.floating* heads, const double* tails, Map only,
+    const Task* task, const cython.floating* heads, const double* tails, Map only,
     const Stencil* stencil, Steps steps, Py_ssize_t n, cython.floating* out,
 ) noexcept nogil:
     cdef Py_ssize_t j
-    cdef cython.floating value, floor = job.floor, ceiling = job.ceiling
+    cdef cython.floating value, floor = task.floor, ceiling = task.ceiling
     cdef bint infinite
-    if job.source.n_columns == 1:
-        infinite = map_tile(heads, tails, &only, steps, n, out)
+    if task.source.n_columns == 1:
+        infinite = map_strip(heads, tails, &only, steps, n, out)
     else:
-        infinite = map_tile(heads, tails, stencil, steps, n, out)
-    for j in range(n if job.clips else 0):
+        infinite = map_strip(heads, tails, stencil, steps, n, out)
+    for j in range(n if task.clips else 0):
         value = floor if floor > out[j] else out[j]
         out[j] = ceiling if ceiling < value else value
     return infinite
 
 
 cdef inline bint lies_in_runs(const Grid* band, Py_ssize_t size, Py_ssize_t height) noexcept nogil:
-    """Whether the cells of a tile follow one another without gaps."""
+    """Whether the cells of a strip follow one another without gaps."""
     return band.column_step == size if height == 1 else is_flat(band, size)
 
 
-cdef Steps steps_for(const Job* job, const Map* maps) noexcept nogil:
-    cdef Steps steps = Steps(job.source.is_exact, False, False, False)
-    cdef bint wide_integers = job.source.kind == INT64 or job.source.kind == UINT64, extreme = False
+cdef Steps steps_for(const Task* task, const Map* maps) noexcept nogil:
+    cdef Steps steps = Steps(task.source.is_exact, False, False, False)
+    cdef bint wide_integers = task.source.kind == INT64 or task.source.kind == UINT64
+    cdef bint extreme = False
     cdef Py_ssize_t j
-    for j in range(job.source.n_columns):
+    for j in range(task.source.n_columns):
         steps.tails |= (maps[j].shrink != 1) | (maps[j].tail != 0)
         steps.tails |= wide_integers and fabs(maps[j].start) + fabs(maps[j].width) >= 2.0**52
-        steps.places |= (maps[j].start != 0) | (maps[j].width != 1)
+        steps.locates |= (maps[j].start != 0) | (maps[j].width != 1)
         steps.stretches |= (maps[j].gain != 1) | (maps[j].base != 0) | (maps[j].grow != 1)
-    # A reciprocal errs in a double's last bit. A float shows that only at a tie, not at an end.
-    if job.source.kind == job.target.kind == FLOAT32 and not (steps.tails or steps.stretches):
-        for j in range(job.source.n_columns):
+    # Multiplying by a reciprocal is faster than dividing, but can be off in a double's last bit.
+    # Rounding the result to float32 hides that, except at a tie, and no end of a range is a tie.
+    if task.source.kind == task.target.kind == FLOAT32 and not (steps.tails or steps.stretches):
+        for j in range(task.source.n_columns):
             extreme |= (fabs(maps[j].width) < 1e-290) | (fabs(maps[j].width) > 1e290)
         steps.multiplies = not extreme
     return steps
@@ -268,69 +265,69 @@ cdef void fill_stencil(
             stencil.end[i * n + j], stencil.grow[i * n + j] = maps[j].end, maps[j].grow
 
 
-cdef bint map_band(const Job* job, const Map* maps) noexcept nogil:
+cdef bint map_band(const Task* task, const Map* maps) noexcept nogil:
     cdef Stencil stencil
     cdef Map only = maps[0]
-    cdef Steps steps = steps_for(job, maps)
-    cdef double heads[TILE]
-    cdef double spare[TILE]
-    cdef Py_ssize_t n = job.source.n_columns, first = 0, n_rows, n_cells
+    cdef Steps steps = steps_for(task, maps)
+    cdef double heads[STRIP]
+    cdef double spare[STRIP]
+    cdef Py_ssize_t n = task.source.n_columns, first = 0, n_rows, n_cells
     # Each entry of the stencil should be used several times.
-    cdef Py_ssize_t height = TILE if n == 1 else min(TILE // n, job.target.n_rows // 4 + 1)
-    if job.rows != NULL and n >= LONG_ROW:
+    cdef Py_ssize_t height = STRIP if n == 1 else min(STRIP // n, task.target.n_rows // 4 + 1)
+    if task.rows != NULL and n >= LONG_ROW:
         height = 1
     elif height > 8:
-        height -= height % 8  # whole vectors
+        height -= height % 8  # A strip is then a whole number of vectors.
     if n > 1:
         fill_stencil(&stencil, maps, steps, height, n)
     elif steps.multiplies:
         only.width = 1 / only.width
 
     # Cells of the target's type that lie in a run need no loading or storing.
-    cdef Py_ssize_t size = 4 if job.target.kind == FLOAT32 else 8
-    cdef bint stores = not lies_in_runs(&job.target, size, height)
-    cdef bint loads = steps.tails or job.source.kind != job.target.kind or not (
-        (job.rows == NULL or height == 1) and lies_in_runs(&job.source, size, height)
+    cdef Py_ssize_t size = 4 if task.target.kind == FLOAT32 else 8
+    cdef bint stores = not lies_in_runs(&task.target, size, height)
+    cdef bint loads = steps.tails or task.source.kind != task.target.kind or not (
+        (task.rows == NULL or height == 1) and lies_in_runs(&task.source, size, height)
     )
-    if size == 4 and (loads or stores):  # In between, they are doubles.
+    if size == 4 and (loads or stores):  # The buffer between the stages holds doubles.
         loads = stores = True
 
     cdef double* tails = &spare[0] if steps.tails else NULL
     cdef const char* values = <const char*>heads
     cdef char* out
     cdef bint infinite = False
-    while first < job.target.n_rows:
-        n_rows = min(height, job.target.n_rows - first)
-        out, n_cells = job.target.data + first * job.target.row_step, n_rows * n
+    while first < task.target.n_rows:
+        n_rows = min(height, task.target.n_rows - first)
+        out, n_cells = task.target.data + first * task.target.row_step, n_rows * n
         if loads:
-            load_any(job, first, n_rows, heads, tails)
+            load(task, first, n_rows, heads, tails)
         else:
-            values = next_row(job, first)
+            values = next_row(task, first)
         if size == 4 and not stores:
             infinite |= map_and_clip(
-                job, <const float*>values, NULL, only, &stencil, steps, n_cells, <float*>out
+                task, <const float*>values, NULL, only, &stencil, steps, n_cells, <float*>out
             )
         else:
             infinite |= map_and_clip(
-                job, <const double*>values, tails, only, &stencil, steps, n_cells,
+                task, <const double*>values, tails, only, &stencil, steps, n_cells,
                 &heads[0] if stores else <double*>out,
             )
         if stores and size == 4:
-            store(heads, &job.target, n_rows, <float*>out)
+            store(heads, &task.target, n_rows, <float*>out)
         elif stores:
-            store(heads, &job.target, n_rows, <double*>out)
+            store(heads, &task.target, n_rows, <double*>out)
         first += height
     return infinite
 
 
-cdef bint map_table(const Job* job, const Map* maps) noexcept nogil:
-    cdef Job band = job[0]
-    cdef Py_ssize_t first = 0, width = 1 if runs_down_columns(&job.target) else TILE
+cdef bint map_table(const Task* task, const Map* maps) noexcept nogil:
+    cdef Task band = task[0]
+    cdef Py_ssize_t first = 0, width = 1 if runs_down_columns(&task.target) else STRIP
     cdef bint infinite = False
-    while first < job.source.n_columns:
-        band.source.data = job.source.data + first * job.source.column_step
-        band.target.data = job.target.data + first * job.target.column_step
-        band.source.n_columns = band.target.n_columns = min(width, job.source.n_columns - first)
+    while first < task.source.n_columns:
+        band.source.data = task.source.data + first * task.source.column_step
+        band.target.data = task.target.data + first * task.target.column_step
+        band.source.n_columns = band.target.n_columns = min(width, task.source.n_columns - first)
         infinite |= map_band(&band, maps + first)
         first += width
     return infinite
@@ -344,25 +341,25 @@ def apply(
     cnp.ndarray rows=None,
 ):
     """Map `block[rows]` into `out`, clipped to `limits`. Says whether it met an infinity."""
-    cdef Job job = Job(grid_of(block), grid_of(out), NULL, limits is not None, -INFINITY, INFINITY)
-    cdef Py_ssize_t i, n_rows = job.target.n_rows, n_columns = job.source.n_columns
+    cdef Task task = Task(grid_of(block), grid_of(out), NULL, limits is not None, 0, 0)
+    cdef Py_ssize_t i, n_rows = task.target.n_rows, n_columns = task.source.n_columns
     cdef const Map* maps = <const Map*>readable(plan, FLOAT64, n_columns * MAP_FIELDS)
     cdef bint infinite = False, outside = False
-    if job.target.is_exact or (job.target.kind != FLOAT32 and job.target.kind != FLOAT64):
+    if task.target.is_exact or (task.target.kind != FLOAT32 and task.target.kind != FLOAT64):
         raise TypeError("the kernel writes a matrix of float32 or float64")
     if not cnp.PyArray_ISWRITEABLE(out):
         raise ValueError("the kernel needs a writable array")
-    if job.target.n_columns != n_columns or (rows is None and job.source.n_rows != n_rows):
+    if task.target.n_columns != n_columns or (rows is None and task.source.n_rows != n_rows):
         raise ValueError("the kernel needs an output of the input's shape")
     if limits is not None:
-        job.floor, job.ceiling = limits
+        task.floor, task.ceiling = limits
     if rows is not None:
-        job.rows = <const int64_t*>readable(rows, INT64, n_rows)
+        task.rows = <const int64_t*>readable(rows, INT64, n_rows)
     with nogil:
-        for i in range(n_rows if job.rows != NULL else 0):
-            outside |= <uint64_t>job.rows[i] >= <uint64_t>job.source.n_rows
+        for i in range(n_rows if task.rows != NULL else 0):
+            outside |= <uint64_t>task.rows[i] >= <uint64_t>task.source.n_rows
         if not outside:
-            infinite = map_table(&job, maps)
+            infinite = map_table(&task, maps)
     if outside:
-        raise IndexError(f"a row to gather lies outside the {job.source.n_rows} rows")
+        raise IndexError(f"a row to gather lies outside the {task.source.n_rows} rows")
     return infinite

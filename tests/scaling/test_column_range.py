@@ -54,6 +54,7 @@ def test_scaling_is_right_to_rounding_and_exact_at_the_ends(X, limits):
 @pytest.mark.parametrize("limits", [(0, 1), (-1, 0.3), (-1e308, 1e308)])
 def test_unscale_returns_both_ends_exactly(limits):
     X = np.random.default_rng(0).normal(size=(2, 300)) * np.logspace(-300, 307, 300)
+    X[:, :160] = np.abs(X[:, :160])  # Tiny columns with a negative value would count as noise.
     span = fw.column_range(X)
     assert_array_equal(span.unscale(span.scale(X, feature_range=limits), feature_range=limits), X)
 

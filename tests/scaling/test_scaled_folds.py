@@ -23,6 +23,7 @@ def test_each_fold_is_what_a_scaler_fitted_on_its_training_rows_gives(order, n_f
         assert_allclose(X_test, scaler.transform(X[test]), atol=1e-14)
 
 
+@pytest.mark.filterwarnings("ignore:.*rounding noise")
 @given(st.data(), st.sampled_from(["f8", "f4", "f2", "i8", "u1"]), st.sampled_from("CF"))
 def test_no_test_row_influences_a_range(data, dtype, order):
     tables = hnp.arrays(dtype, (12, 3), elements={"allow_infinity": False})

@@ -10,7 +10,7 @@ from plain import peak_bytes
 
 import foldwise as fw
 from foldwise._scaling import scale_rows, training_ranges
-from foldwise.preprocessing import MinMaxScaler
+from foldwise.preprocessing import MinMaxScaler, StandardScaler
 
 need = pytest.importorskip
 STAMP = 17 * 10**17
@@ -169,7 +169,10 @@ def test_large_integers_stay_exact_beside_floats(library):
 @pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
 def test_a_column_that_cannot_be_scaled_is_named(library, bad):
     X = frame_of(library, {"good": [1.0, 2.0], "bad": bad})
-    for call in fw.column_range, fw.ColumnRange([0, 0], [1, 1]).scale, MinMaxScaler().fit:
+    calls = [fw.column_range, fw.ColumnRange([0, 0], [1, 1]).scale]
+    if library != "polars" or not isinstance(bad, np.ndarray):  # scikit-learn scales those dates.
+        calls += MinMaxScaler().fit, StandardScaler().fit
+    for call in calls:
         with pytest.raises((TypeError, ValueError), match="Column 'bad' of X cannot be scaled"):
             call(X)
 
@@ -211,6 +214,7 @@ def test_same_bits_on_any_number_of_threads():
 def test_float32_ends_are_exact_in_every_layout(shape, clip):
     rng = np.random.default_rng(0)
     X = (rng.normal(size=shape) * 10.0 ** rng.integers(-30, 30, shape[1])).astype("f4")
+    X = np.where(np.ptp(X, axis=0) < 1e-5, np.abs(X), X)  # Or they would count as noise.
     low, high = X.min(axis=0).astype(float), X.max(axis=0).astype(float)
     span, expected = fw.column_range(X), ((X - low) / (high - low)).astype("f4")
     for holder in "f", "F", "every other column", "reversed", ">f4":

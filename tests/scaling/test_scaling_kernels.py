@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from foldwise._kernels import _bounds, _mapping, _numbers, _plans
+from foldwise._kernels import _bounds, _mapping, _moments, _plans
 
 X = np.arange(6.0).reshape(3, 2)
 BOUNDS = _bounds.find(X)
@@ -28,7 +28,15 @@ IDS = np.array([0, 1, 2], np.uint8)
         (_bounds.merge, (_bounds.empty(2), BOUNDS, 1), IndexError),
         (_bounds.merge, (_bounds.empty(2), BOUNDS, -1), IndexError),
         (_bounds.merge, (_bounds.empty(2, 3), _bounds.empty(2, 2)), ValueError),
-        (_bounds.survey, (np.zeros(5),), ValueError),
+        (_bounds.has_infinity, (np.zeros(5),), ValueError),
+        (_bounds.count_empty, (np.zeros(5),), ValueError),
+        (_moments.find, (X.astype("f2"),), TypeError),
+        (_moments.find, (X, np.ones(2)), ValueError),
+        (_moments.merge, (_moments.empty(2), _moments.empty(2), 1), IndexError),
+        (_moments.merge, (_moments.empty(2), np.zeros((2, 3))), ValueError),
+        (_moments.describe, (np.zeros((2, 3)), 0), ValueError),
+        (_plans.faint_columns, (np.zeros(5), 0, 0), ValueError),
+        (_plans.standard_plan, (2, np.ones(2), None, np.ones(1), False), ValueError),
         (_plans.plan, (np.zeros(5), 0, 0, 1), ValueError),
         (_plans.linear_plan, (np.ones(2), np.ones(1)), ValueError),
         (_mapping.apply, (X, PLAN[:1], X.copy()), ValueError),
@@ -44,8 +52,3 @@ IDS = np.array([0, 1, 2], np.uint8)
 def test_refused(kernel, arguments, error):
     with pytest.raises(error):
         kernel(*arguments)
-
-
-@pytest.mark.parametrize("rows", [[], [1], [[1], [1, 2]], [[1], "a"], [["1"]], [[2**53 + 1]]])
-def test_lists_that_are_not_plain_matrices_are_declined(rows):
-    assert _numbers.from_lists(rows) is None
