@@ -8,8 +8,9 @@ from libc.math cimport NAN, fabs
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from arrays cimport FLOAT32, FLOAT64, INT32, kind_of, readable, writable
+from arrays cimport FLOAT32, FLOAT64, INT32, INT64, Kind, kind_of, readable, writable
 from codes cimport Column, column_of, read_codes
+from grid cimport Exact, exactly
 
 cnp.import_array()
 
@@ -17,9 +18,15 @@ ctypedef fused real:
     float
     double
 
-ctypedef fused other_real:
+ctypedef fused amount:
     float
     double
+    int64_t
+
+ctypedef fused other_amount:
+    float
+    double
+    int64_t
 
 cdef enum:
     ROWS = 512  # A block's buffers and its input fit in the first-level cache together.
@@ -95,22 +102,35 @@ cdef const void* reals_of(cnp.ndarray array, Py_ssize_t size) except NULL:
     return readable(array, FLOAT32 if kind_of(array) == FLOAT32 else FLOAT64, size)
 
 
+cdef const void* amounts_of(cnp.ndarray array, Py_ssize_t size) except NULL:
+    return readable(array, INT64, size) if kind_of(array) == INT64 else reals_of(array, size)
+
+
+cdef inline double difference(amount left, other_amount right) noexcept nogil:
+    """Large integers, such as times in nanoseconds, are subtracted before they are rounded."""
+    cdef Exact a = exactly(left), b = exactly(right)
+    if amount is int64_t or other_amount is int64_t:
+        return (a.head - b.head) + (a.tail - b.tail)
+    else:
+        return a.head - b.head
+
+
 cdef inline void errors(
-    Loss loss, const real* truth, const other_real* predicted, Py_ssize_t n, double* losses
+    Loss loss, const amount* truth, const other_amount* predicted, Py_ssize_t n, double* losses
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef double error
     if loss == SQUARED:
         for i in range(n):
-            error = <double>truth[i] - <double>predicted[i]
+            error = difference(truth[i], predicted[i])
             losses[i] = error * error
     else:
         for i in range(n):
-            losses[i] = fabs(<double>truth[i] - <double>predicted[i])
+            losses[i] = fabs(difference(truth[i], predicted[i]))
 
 
 cdef void add_errors(
-    Loss loss, const real* truth, const other_real* predicted, Py_ssize_t n_rows,
+    Loss loss, const amount* truth, const other_amount* predicted, Py_ssize_t n_rows,
     Py_ssize_t width, Sink* sink, double* totals,
 ) noexcept nogil:
     """Add each column's losses to `totals`. A block is several whole rows, or part of one."""
@@ -134,6 +154,18 @@ cdef void add_errors(
         start += n
 
 
+cdef void add_any_errors(
+    Loss loss, const amount* a, const void* b, Kind b_kind, Py_ssize_t n_rows, Py_ssize_t width,
+    Sink* sink, double* totals,
+) noexcept nogil:
+    if b_kind == FLOAT32:
+        add_errors(loss, a, <const float*>b, n_rows, width, sink, totals)
+    elif b_kind == FLOAT64:
+        add_errors(loss, a, <const double*>b, n_rows, width, sink, totals)
+    else:
+        add_errors(loss, a, <const int64_t*>b, n_rows, width, sink, totals)
+
+
 def of_amounts(
     str loss_name,
     cnp.ndarray truth not None,
@@ -145,9 +177,9 @@ def of_amounts(
     cdef Loss loss = LOSSES[loss_name]
     cdef Py_ssize_t n_rows = len(truth), size = cnp.PyArray_SIZE(truth)
     cdef Py_ssize_t width = size // n_rows if size else 1
-    cdef const void* a = reals_of(truth, n_rows * width)
-    cdef const void* b = reals_of(predicted, n_rows * width)
-    cdef bint a_is_narrow = kind_of(truth) == FLOAT32, b_is_narrow = kind_of(predicted) == FLOAT32
+    cdef const void* a = amounts_of(truth, n_rows * width)
+    cdef const void* b = amounts_of(predicted, n_rows * width)
+    cdef Kind a_kind = kind_of(truth), b_kind = kind_of(predicted)
     cdef Sink sink = sink_of(weights, out, n_rows)
     cdef cnp.ndarray by_column = None
     cdef double* totals = NULL
@@ -158,14 +190,12 @@ def of_amounts(
         by_column = cnp.PyArray_ZEROS(1, <cnp.npy_intp*>&width, cnp.NPY_FLOAT64, 0)
         totals = <double*>cnp.PyArray_DATA(by_column)
     with nogil:
-        if a_is_narrow and b_is_narrow:
-            add_errors(loss, <const float*>a, <const float*>b, n_rows, width, &sink, totals)
-        elif a_is_narrow:
-            add_errors(loss, <const float*>a, <const double*>b, n_rows, width, &sink, totals)
-        elif b_is_narrow:
-            add_errors(loss, <const double*>a, <const float*>b, n_rows, width, &sink, totals)
+        if a_kind == FLOAT32:
+            add_any_errors(loss, <const float*>a, b, b_kind, n_rows, width, &sink, totals)
+        elif a_kind == FLOAT64:
+            add_any_errors(loss, <const double*>a, b, b_kind, n_rows, width, &sink, totals)
         else:
-            add_errors(loss, <const double*>a, <const double*>b, n_rows, width, &sink, totals)
+            add_any_errors(loss, <const int64_t*>a, b, b_kind, n_rows, width, &sink, totals)
         weight = weight_of(&sink, n_rows)
     return (by_column if width > 1 else sink.total), weight
 
@@ -202,6 +232,7 @@ cdef struct Scoring:
     double eps  # Log loss clips probabilities this far from 0 and 1.
     double tolerance
     bint sums_to_one  # So far, each row's probabilities sum to 1 within the tolerance.
+    uint32_t seen  # A bit for each column that a true class has had, if there are at most 32.
 
 
 cdef inline bint all_within(const real* cells, Py_ssize_t n, real low, real high) noexcept nogil:
@@ -217,70 +248,75 @@ cdef inline bint all_within(const real* cells, Py_ssize_t n, real low, real high
     return not (narrow or wide)
 
 
-cdef inline double row_sum(const real* row, Py_ssize_t n, bint of_squares) noexcept nogil:
-    cdef double lanes[4]
-    cdef double cell
-    cdef Py_ssize_t i, lane
-    for lane in range(4):
-        lanes[lane] = 0
-    for i in range(n // 4):
-        for lane in range(4):
-            cell = row[4 * i + lane]
-            lanes[lane] += cell * cell if of_squares else cell
-    cdef double total = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
-    for i in range(n - n % 4, n):
-        cell = row[i]
-        total += cell * cell if of_squares else cell
-    return total
+# The loops over a table of scores take one column of the block at a time. A row of ten classes is
+# too short to vectorise, and the block is in the cache by then, so the stride costs little.
 
 
-cdef inline void of_probabilities(
-    Scoring* scoring, const real* scores, const uint32_t* columns, Py_ssize_t n, double* losses
+cdef inline bint rows_sum_to_one(
+    const real* scores, Py_ssize_t n, Py_ssize_t width, double tolerance, double* sums
 ) noexcept nogil:
-    cdef Py_ssize_t i, width = scoring.width, column
-    cdef double p, low = scoring.eps, high = 1 - scoring.eps, furthest = 0
-    cdef const real* row
-    if width == 1 and scoring.loss == BRIER:
+    cdef Py_ssize_t i, j
+    for i in range(n):
+        sums[i] = scores[i * width]
+    for j in range(1, width):
         for i in range(n):
-            p = <double><int32_t>columns[i] - scores[i]
-            losses[i] = p * p
-    elif width == 1:
+            sums[i] += scores[i * width + j]
+    return all_within(<const double*>sums, n, 1 - tolerance, 1 + tolerance)
+
+
+cdef inline void brier_losses(
+    const real* scores, const int32_t* columns, Py_ssize_t n, Py_ssize_t width, double* losses
+) noexcept nogil:
+    cdef Py_ssize_t i, j
+    cdef int32_t column
+    cdef double error
+    for i in range(n):
+        losses[i] = 0
+    for j in range(width):
+        column = <int32_t>j if width > 1 else 1
+        for i in range(n):
+            error = <double><int32_t>(columns[i] == column) - scores[i * width + j]
+            losses[i] += error * error
+
+
+cdef inline void log_losses(
+    const real* scores, const int32_t* columns, Py_ssize_t n, Py_ssize_t width, double eps,
+    double* losses,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double p, highest = 1 - eps
+    if width == 1:
         for i in range(n):  # The probability of the true class, without a branch.
-            losses[i] = fabs(<double>(1 - <int32_t>columns[i]) - scores[i])
+            losses[i] = fabs(<double>(1 - columns[i]) - scores[i])
     else:
         for i in range(n):
-            row, column = scores + i * width, columns[i]
-            furthest = max(furthest, fabs(row_sum(row, width, False) - 1))
-            losses[i] = row[column]
-            if scoring.loss == BRIER:
-                # Subtracting the true class's square from the row's would cancel a small loss.
-                p = 1 - losses[i]
-                losses[i] = (
-                    p * p + row_sum(row, column, True)
-                    + row_sum(row + column + 1, width - column - 1, True)
-                )
-        scoring.sums_to_one &= furthest <= scoring.tolerance
-    if scoring.loss == LOG:
-        for i in range(n):
-            p = losses[i] if losses[i] > low else low
-            losses[i] = p if p < high else high
-        for i in range(n):
-            losses[i] = minus_log(losses[i])
+            losses[i] = scores[i * width + columns[i]]
+    for i in range(n):
+        p = losses[i] if losses[i] > eps else eps
+        losses[i] = p if p < highest else highest
+    for i in range(n):
+        losses[i] = minus_log(losses[i])
 
 
 cdef inline void top_k_hits(
-    const Scoring* scoring, const real* scores, const uint32_t* columns, Py_ssize_t n, double* hits
+    const real* scores, const int32_t* columns, Py_ssize_t n, Py_ssize_t width, Py_ssize_t k,
+    double* hits,
 ) noexcept nogil:
     """Whether fewer than k classes come before the true one. Of equal scores, the last is first."""
-    cdef Py_ssize_t i, j, n_before, width = scoring.width, column
-    cdef const real* row
-    cdef real own
+    cdef real own[ROWS]
+    cdef int32_t n_before[ROWS]
+    cdef int32_t column, most = <int32_t>min(k, width)
+    cdef Py_ssize_t i, j
+    cdef real score
     for i in range(n):
-        row, column, n_before = scores + i * width, columns[i], 0
-        own = row[column]
-        for j in range(width):
-            n_before += (row[j] > own) | ((row[j] == own) & (j > column))
-        hits[i] = n_before < scoring.k
+        own[i], n_before[i] = scores[i * width + columns[i]], 0
+    for j in range(width):
+        column = <int32_t>j
+        for i in range(n):
+            score = scores[i * width + j]
+            n_before[i] += (score > own[i]) | ((score == own[i]) & (column > columns[i]))
+    for i in range(n):
+        hits[i] = <int32_t>(n_before[i] < most)
 
 
 cdef void add_scores(
@@ -289,14 +325,14 @@ cdef void add_scores(
     cdef double losses[ROWS]
     cdef uint32_t columns[ROWS]
     cdef Py_ssize_t start = 0, n, i, width = scoring.width
-    cdef uint32_t last
+    cdef uint32_t last, every_class = <uint32_t>-1 >> (32 - min(max(width, 2), 32))
     cdef real low = 0, high = 1
     if scoring.loss == TOP_K:
         high = 3.4028234663852886e38 if real is float else 1.7976931348623157e308
         low = -high
     while start < truth.size:
         # Wide rows come a few at a time, to be still in the cache after their check.
-        n = min(<Py_ssize_t>ROWS, 8 * ROWS // width + 1, truth.size - start)
+        n = min(<Py_ssize_t>ROWS, max(8 * ROWS // width, 16), truth.size - start)
         last = 0
         if not (read_codes(truth, start, n, columns) and all_within(scores, n * width, low, high)):
             sink.total = NAN
@@ -308,10 +344,18 @@ cdef void add_scores(
         if last >= max(width, 2):
             sink.total = NAN
             return
+        for i in range(n if width <= 32 and scoring.seen != every_class else 0):
+            scoring.seen |= <uint32_t>1 << columns[i]
+        if scoring.loss != TOP_K and width > 1:
+            scoring.sums_to_one &= rows_sum_to_one(scores, n, width, scoring.tolerance, losses)
         if scoring.loss == TOP_K:
-            top_k_hits(scoring, scores, columns, n, losses)
+            top_k_hits(scores, <const int32_t*>columns, n, width, scoring.k, losses)
+        elif scoring.loss == LOG:
+            log_losses(scores, <const int32_t*>columns, n, width, scoring.eps, losses)
+        elif width == 1:  # A constant width lets the compiler load whole vectors.
+            brier_losses(scores, <const int32_t*>columns, n, 1, losses)
         else:
-            of_probabilities(scoring, scores, columns, n, losses)
+            brier_losses(scores, <const int32_t*>columns, n, width, losses)
         drain(sink, losses, start, n)
         start += n
         scores += n * width
@@ -328,13 +372,13 @@ def of_scores(
     double eps,
     Py_ssize_t k,
 ):
-    """The weighted sum of the losses, that of the weights, and whether each row sums to 1.
+    """The weighted sum of the losses, that of the weights, and two findings of `Scoring`.
 
     A row's class has the column `truth - first`, or the entry of `lookup` at that position.
     """
     cdef Py_ssize_t n_rows = len(truth), size = cnp.PyArray_SIZE(scores)
     cdef Py_ssize_t width = max(size // n_rows, 1) if n_rows else 1
-    cdef Scoring scoring = Scoring(LOSSES[loss_name], width, k, eps, 1e-8 + eps**0.5, True)
+    cdef Scoring scoring = Scoring(LOSSES[loss_name], width, k, eps, 1e-8 + eps**0.5, True, 0)
     cdef Py_ssize_t n_codes = max(width, 2) if lookup is None else len(lookup)
     cdef Column column = column_of(truth, n_rows, first, n_codes)
     cdef const int32_t* columns = NULL
@@ -352,4 +396,4 @@ def of_scores(
         else:
             add_scores(&scoring, &column, columns, <const double*>cells, &sink)
         weight = weight_of(&sink, n_rows)
-    return sink.total, weight, scoring.sums_to_one
+    return sink.total, weight, scoring.sums_to_one, scoring.seen

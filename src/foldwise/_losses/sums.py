@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from foldwise._inputs.arrays import Array, at, clean, missing_value
+from foldwise._inputs.labels.column import Labels
 from foldwise._kernels import _sums
 from foldwise._threads import reduce_chunks
 from foldwise._tuning.scaling import LOSS_SUM_CELLS
@@ -23,10 +24,12 @@ class Total(NamedTuple):
     loss: Any
     weight: float
     rows_sum_to_one: bool = True
+    seen: int = 0  # A bit for each column that a true class has, if there are at most 32 columns.
 
     def merge(self, other: "Total") -> "Total":
         sums_to_one = self.rows_sum_to_one and other.rows_sum_to_one
-        return Total(self.loss + other.loss, self.weight + other.weight, sums_to_one)
+        seen = self.seen | other.seen
+        return Total(self.loss + other.loss, self.weight + other.weight, sums_to_one, seen)
 
     def mean(self) -> Any:
         if not self.weight:
@@ -46,27 +49,27 @@ class Losses(NamedTuple):
     dtype. "top_k" is 1 where the true class has one of the `k` highest scores.
 
     NaN, infinity and a probability outside 0 to 1 are refused, under the arguments' `names`.
+    With `names=None` they, and a class without a column, make the total NaN or infinite instead.
     """
 
     loss: Loss
-    truth: Array
+    truth: Array | Labels
     predicted: Array
-    names: tuple[str, str] = ("y_true", "y_pred")
+    names: tuple[str, str] | None = ("y_true", "y_pred")
     first: int = 0
     lookup: Array | None = None
     k: int = 1
 
     def total(self, weights: Array | None = None, out: Array | None = None) -> Total:
         """The sum over all rows. Each row's term is also written to `out`, if that is given."""
+        n_rows, n_cells = len(self.predicted), self.predicted.size
+        if n_cells < LOSS_SUM_CELLS:
+            return self.of_rows(0, n_rows, weights, out)
 
         def work(start: int, stop: int) -> Total:
             return self.of_rows(start, stop, weights, None if out is None else out[start:stop])
 
-        n_rows = len(self.predicted)
-        if self.predicted.size < LOSS_SUM_CELLS:
-            return self.of_rows(0, n_rows, weights, out)
-        grain = max(LOSS_SUM_CELLS * n_rows // self.predicted.size, 1)
-        return reduce_chunks(work, Total.merge, n_rows, grain)
+        return reduce_chunks(work, Total.merge, n_rows, max(LOSS_SUM_CELLS * n_rows // n_cells, 1))
 
     def each_row(self) -> Array:
         """Each row's own loss. Amounts must have a single column."""
@@ -76,45 +79,53 @@ class Losses(NamedTuple):
 
     def of_rows(self, start: int, stop: int, weights: Array | None, out: Array | None) -> Total:
         """The sum over one chunk. `weights` covers all rows, and `out` only these."""
-        loss, truth, predicted, _, first, lookup, k = self
-        if stop - start < len(predicted):
-            truth, predicted = truth[start:stop], predicted[start:stop]
+        loss, truth, predicted, names, first, lookup, k = self
+        truth = truth.block(start, stop) if isinstance(truth, Labels) else truth[start:stop]
+        predicted = predicted[start:stop]
         if weights is not None:
             weights = clean(weights[start:stop], _FLOAT64)
+        found: tuple[Any, ...]
         if loss in _OF_AMOUNTS:
-            total = Total(*_sums.of_amounts(loss, _reals(truth), _reals(predicted), weights, out))
+            found = _sums.of_amounts(loss, _amounts(truth), _amounts(predicted), weights, out)
         else:
             eps = _EPS_BY_CHAR.get(predicted.dtype.char, _EPS_BY_CHAR["d"])
             truth = _reals(truth) if truth.dtype.kind == "f" else clean(truth)
             scores = _reals(predicted)
-            total = Total(
-                *_sums.of_scores(loss, truth, first, lookup, scores, weights, out, eps, k)
-            )
-        if not isfinite(total.loss if type(total.loss) is float else total.loss.max()):
-            self._check_rows(start, stop)
+            found = _sums.of_scores(loss, truth, first, lookup, scores, weights, out, eps, k)
+        total = Total(*found)
+        if names and not isfinite(total.loss if type(total.loss) is float else total.loss.max()):
+            self._check_rows(truth, predicted, start, names)
         return total
 
-    def _check_rows(self, start: int, stop: int) -> None:
-        """Raise for whatever made these rows' sum NaN or infinite, unless it only overflowed."""
-        for name, array in zip(self.names, (self.truth, self.predicted), strict=True):
-            cells = _reals(array[start:stop]).ravel()
-            is_bad = ~np.isfinite(cells)
-            if array is self.predicted and self.loss in ("log", "brier") and not is_bad.any():
-                is_bad = (cells < 0) | (cells > 1)
-            if is_bad.any():
-                index = int(is_bad.argmax())
-                raise _refusal(name, cells[index], start * array[0].size + index, array.shape)
-        if self.loss not in _OF_AMOUNTS:
-            positions = self.truth[start:stop].astype(np.float64) - self.first
-            if self.lookup is None:
-                known = np.arange(max(self.predicted[0].size, 2))
-            else:
-                known = np.flatnonzero(self.lookup >= 0)
-            if not (is_known := np.isin(positions, known)).all():
-                raise ValueError(
-                    f"The class of {self.names[0]} at row {start + int(is_known.argmin())} has no "
-                    f"column in {self.names[1]}."
-                )
+    def _check_rows(self, truth: Array, scores: Array, start: int, names: tuple[str, str]) -> None:
+        """Raise for whatever made a chunk's sum NaN or infinite, unless it only overflowed."""
+        check_finite(truth, names[0], start)
+        check_finite(scores, names[1], start)
+        if self.loss in _OF_AMOUNTS:
+            return
+        if self.loss != "top_k" and (is_outside := (scores < 0) | (scores > 1)).any():
+            value, where = _first(scores, is_outside, start)
+            # These are scikit-learn's phrases, which programs match.
+            below = "less" if self.loss == "brier" and scores.ndim == 1 else "lower"
+            side = "greater than 1" if value > 1 else f"{below} than 0"
+            raise ValueError(
+                f"{names[1]} contains values {side}: {value} {at(*where)}. This loss needs "
+                "probabilities, such as those of predict_proba, and not logits or margins."
+            )
+        lookup = np.arange(max(scores[0].size, 2)) if self.lookup is None else self.lookup
+        is_unknown = ~np.isin(truth, np.flatnonzero(lookup >= 0) + self.first)
+        if is_unknown.any():
+            _, where = _first(truth, is_unknown, start)
+            raise ValueError(f"The class of {names[0]} {at(*where)} has no column in {names[1]}.")
+
+
+def check_finite(block: Array, name: str, start: int = 0) -> None:
+    """Refuse NaN or infinity in `block`, which holds the rows of `name` from `start` on."""
+    if not (is_finite := np.isfinite(block)).all():
+        value, where = _first(block, ~is_finite, start)
+        if np.isnan(value):
+            raise missing_value(name, *where)
+        raise ValueError(f"Input {name} contains infinity {at(*where)}.")
 
 
 def total_of_counts(
@@ -157,13 +168,16 @@ def _reals(block: Array) -> Array:
     return clean(block, _FLOAT32 if block.dtype.char in "ef" else _FLOAT64)
 
 
-def _refusal(name: str, value: float, index: int, shape: tuple[int, ...]) -> ValueError:
-    if np.isnan(value):
-        return missing_value(name, index, shape)
-    if np.isinf(value):
-        return ValueError(f"Input {name} contains infinity {at(index, shape)}.")
-    side = "greater than 1" if value > 1 else "lower than 0"
-    return ValueError(
-        f"{name} contains values {side}: {value} {at(index, shape)}. This loss needs "
-        "probabilities, such as those of predict_proba, and not logits or margins."
-    )
+def _amounts(block: Array) -> Array:
+    """As `_reals`, but 64-bit integers stay exact."""
+    dtype = block.dtype
+    if dtype.kind == "f":
+        return clean(block, _FLOAT32 if dtype.itemsize <= 4 else _FLOAT64)
+    is_long = dtype.itemsize == 8 and (dtype.kind == "i" or block.max(initial=0) < 2**63)
+    return clean(block, np.int64 if is_long else _FLOAT64)
+
+
+def _first(block: Array, is_bad: Array, start: int) -> tuple[Any, tuple[int, tuple[int, ...]]]:
+    """The first marked value, and its flat index and a shape that place it in the whole array."""
+    index, shape = int(is_bad.argmax()), (start + len(block), *block.shape[1:])
+    return block.flat[index], (start * block[0].size + index, shape)
