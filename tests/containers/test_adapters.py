@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 import foldwise as fw
 from foldwise import metrics
 from foldwise._inputs import containers
-from foldwise._inputs.arrays import as_array, unnested
+from foldwise._inputs.arrays import as_array, shape_of, unnested
 from foldwise._inputs.containers import category_order, column_names, columns_of, container
 from foldwise.model_selection import train_test_split
 from foldwise.preprocessing import MinMaxScaler, minmax_scale
@@ -125,6 +125,15 @@ def test_anything_that_exports_to_arrow_is_a_column_or_a_table():
     assert sorted(train_test_split(y, stratify=y, test_size=2)[1].to_pylist()) == ["a", "b"]
     X = Stream(pa.table({"a": [0, 2], "b": [3.0, 1.0]}))
     assert MinMaxScaler().fit_transform(X).tolist() == [[0, 1], [1, 0]]
+
+
+def test_a_shape_needs_no_shape_attribute():
+    rows = [[1, 2], [3, 4], [5, 6]]
+    for table in rows, collections.deque(rows), Stream(pa.table({"a": [1] * 3, "b": [2] * 3})):
+        assert shape_of(table, "X") == (3, 2)
+    for column in ["ab", "c"], pa.array(["ab", "c"]), Stream(pa.chunked_array([[1, 2]])):
+        assert shape_of(column, "y") == (2,)
+    assert shape_of([], "y") == (0,)
 
 
 def test_a_reader_is_drained_only_once():

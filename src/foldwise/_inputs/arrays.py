@@ -61,6 +61,16 @@ def row_count(obj: Any, name: str) -> int:
     return shape[0] if isinstance(shape[0], int) else len(obj)
 
 
+def shape_of(obj: Any, name: str) -> tuple[int, ...]:
+    """The shape of any container, for which at most its first row is converted."""
+    n_rows = row_count(obj, name)
+    held = container(obj, name)
+    if hasattr(held.source, "shape"):
+        return tuple(held.source.shape)
+    first = held.take(np.zeros(min(n_rows, 1), np.int64))
+    return (n_rows, *as_array_with_gaps(first, name).shape[1:])
+
+
 def check_same_length(**named: Any) -> int:
     """The number of rows that the arguments share. Those that are None do not count."""
     lengths = {name: row_count(obj, name) for name, obj in named.items() if obj is not None}
@@ -100,9 +110,7 @@ def from_list(items: list[Any] | tuple[Any, ...], name: str, if_ragged: str) -> 
     if (plain := _numbers.from_list(items)) is not None:
         return plain
     # NumPy would drop the mask of a masked row, and cannot read every kind of tensor.
-    if any(
-        kind is not np.ndarray and hasattr(kind, "__dlpack__") for kind in set(map(type, items))
-    ):
+    if any(hasattr(kind, "__dlpack__") for kind in set(map(type, items)) - {np.ndarray}):
         items = [as_array_with_gaps(item, name) for item in items]
     try:
         array = np.array(items)
@@ -132,7 +140,9 @@ def unnested(obj: Any, name: str) -> Any:
     column = only_column(obj, name)
     if (matrix := container(column, name).matrix_of_lists()) is not None:
         return matrix
-    if getattr(column, "ndim", 1) != 1 or not hasattr(column, "__array__") or not len(column):
+    if getattr(column, "ndim", 1) != 1 or not hasattr(column, "__array__"):
+        return obj
+    if not row_count(column, name):
         return obj
     head = as_array_with_gaps(container(column, name).take(np.zeros(1, np.int64)), name)
     if head.dtype != object or not isinstance(head[0], list | tuple | np.ndarray):

@@ -1,5 +1,6 @@
 """pandas' frames, series, indexes and extension arrays."""
 
+import weakref
 from functools import cached_property, partial
 from math import prod
 from typing import Any, Self
@@ -11,6 +12,9 @@ from foldwise._inputs.containers import Container, Frame, container
 from foldwise._inputs.numeric.numbers import as_pairs, has_large, is_long_integer, tails_of
 from foldwise._inputs.numeric.parts import Column, as_column, number_dtype
 from foldwise._tuning.containers import FRAME_LONE_BAND_CELLS, FRAME_TALL_ROWS
+
+# Converted categories, by the id of their index while it lives. Batches of one column share it.
+_orders: dict[int, Array] = {}
 
 
 class _Pandas(Container):
@@ -48,7 +52,14 @@ class _Categorical(_Extension):
         return True
 
     def category_order(self) -> Array | None:
-        return unboxed(np.asarray(self.source.categories)) if self.source.ordered else None
+        if not self.source.ordered:
+            return None
+        categories = self.source.categories
+        if (order := _orders.get(id(categories))) is None:
+            order = _orders[id(categories)] = unboxed(np.array(categories))
+            order.flags.writeable = False
+            weakref.finalize(categories, _orders.pop, id(categories), None)
+        return order
 
     def entries(self) -> Array | None:
         return None if self._has_nulls() else self.source.codes
