@@ -126,3 +126,17 @@ def test_a_member_of_a_plain_enum_stands_for_its_value(values):
     pad = enum.Enum("Tag", dict(zip(["WORD", "PAD"], values, strict=True))).PAD
     for ignore in pad, [pad]:
         assert fw.confusion(values, values[:1] * 2, ignore=ignore).counts.tolist() == [[1]]
+
+
+def test_a_member_of_a_sortable_enum_matches_only_members():
+    class Tag(enum.Enum):
+        WORD, PAD = 1, 2
+
+        def __lt__(self, other):
+            return self.value < other.value
+
+    assert fw.confusion([Tag.WORD, Tag.PAD], [Tag.WORD] * 2, ignore=Tag.PAD).counts.tolist() == [
+        [1]
+    ]
+    with pytest.raises(ValueError, match="Pass its value"):
+        fw.confusion([1, 2], [1, 1], ignore=Tag.PAD)

@@ -42,6 +42,11 @@ def _as_label(item: Any) -> Any:
 
 
 def ignored_codes(classes: Array, ignored: Array) -> tuple[int, ...]:
+    """The positions of the ignored ones among `classes`."""
+    if ignored.dtype.kind == "O" and classes.dtype.kind != "O" and classes.size:
+        for label in ignored:
+            if isinstance(label, Enum) and label != label.value:
+                raise ValueError(f"ignore holds {label}, but the labels are plain. Pass its value.")
     return tuple(np.flatnonzero(positions_in(ignored, classes, "ignore and y_true") >= 0).tolist())
 
 
