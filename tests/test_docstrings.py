@@ -37,7 +37,7 @@ def section(text, title):
 def test_parameters_and_result_are_described(path):
     member = CALLABLES[path]
     text, signature = inspect.getdoc(member), inspect.signature(member)
-    headings = re.findall(r"(?m)^([\w*, ]+?)(?: :.*)?$", section(text, "Parameters"))
+    headings = re.findall(r"(?m)^(?! )([\w*, ]+?)(?: :.*)?$", section(text, "Parameters"))
     described = {name.strip("* ") for heading in headings for name in heading.split(",")} - {""}
     assert described == set(signature.parameters) - {"self"}
     if not inspect.isclass(member) and signature.return_annotation not in (None, "None"):
