@@ -69,8 +69,8 @@ def group_folds(groups, library):
     return list(library.model_selection.GroupKFold().split(groups, groups=groups))
 
 
-def accuracy(labels, library):
-    return library.metrics.accuracy_score(labels, labels)
+def matrix(labels, library):
+    return library.metrics.confusion_matrix(labels, labels)
 
 
 def scale(X, library):
@@ -98,5 +98,6 @@ def cases(n_rows):
         yield Case(f"MinMaxScaler, {kind}", FLOOR, partial(scale, X))
     if n_rows == 100:
         for kind, labels in unused_categories(pd, pl, pa):
-            name = f"accuracy_score, a million unused categories, {kind}"
-            yield Case(name, LABEL_FLOOR, partial(accuracy, labels))
+            name = f"confusion_matrix, a million unused categories, {kind}"
+            native = partial(fw.confusion, labels, labels)
+            yield Case(name, LABEL_FLOOR, partial(matrix, labels), native)

@@ -14,6 +14,9 @@ from foldwise._tuning.containers import POLARS_ENTRIES_ROWS, POLARS_EXPORT_ROWS
 # Beside other columns or with nulls, polars turns these into something that is no NumPy number.
 _UNLIKE_NUMPY = ("Boolean", "Null", "UInt64")
 
+# An Enum's categories and their array. Batches share them, and comparing beats converting.
+_last_order: list[tuple[Any, Array]] = []
+
 
 class _Series(Container):
     @cached_property
@@ -56,7 +59,16 @@ class _Series(Container):
         return self._type_name in ("Categorical", "Enum")
 
     def category_order(self) -> Array | None:
-        return exact_array(self._dtype.categories.to_list()) if self._type_name == "Enum" else None
+        if self._type_name != "Enum":
+            return None
+        categories = self._dtype.categories
+        for known, order in _last_order[:]:
+            if known.equals(categories):
+                return order
+        order = exact_array(categories.to_list())
+        order.flags.writeable = False
+        _last_order[:] = [(categories, order)]
+        return order
 
     def text(self) -> Any:
         import polars as pl
