@@ -33,7 +33,7 @@ def write_sample(folder):
 
 
 def report(matrix):
-    low, high = matrix.interval("f1", average="macro", random_state=0)
+    low, high = matrix.interval("f1", average="macro")
     print(matrix, end="\n\n")
     print(f"macro F1 {matrix.f1(average='macro'):.3f}, 95% interval {low:.3f} to {high:.3f}")
 

@@ -11,8 +11,8 @@ import foldwise as fw
 wine = load_wine()
 cultivars = wine.target_names[wine.target]
 
-result = fw.evaluate(KNeighborsClassifier(), wine.data, cultivars, cv=5, random_state=0)
+result = fw.evaluate(KNeighborsClassifier(), wine.data, cultivars, scale=True, random_state=0)
 print(result)
 
-low, high = result.confusion.interval("accuracy", random_state=0)
-print(f"\n95% interval for the accuracy: {low:.3f} to {high:.3f}")
+low, high = result.interval("recall", label="class_1")
+print(f"\n95% interval for the recall of class_1: {low:.3f} to {high:.3f}")

@@ -78,6 +78,23 @@ def test_a_number_means_shuffled_stratified_folds(groups):
     assert result.folds == fw.assign_folds(len(Y), 3, stratify=Y, groups=groups, random_state=7)
 
 
+def test_the_model_gets_the_data_as_it_is_by_default():
+    seen = []
+    result = fw.evaluate(Spy(lambda X: seen.append(X)), X, Y, cv=2)
+    assert_array_equal(seen[0], X[result.folds[0][0]], strict=True)
+    assert "scaled" not in repr(result)
+
+
+def test_a_mixin_that_comes_last_gets_a_hint():
+    class Backwards(BaseEstimator, ClassifierMixin):
+        def fit(self, X, y):
+            return self
+
+    for model in Backwards(), make_pipeline(MinMaxScaler(), Backwards()):
+        with pytest.raises(TypeError, match=r"class Backwards\(ClassifierMixin, BaseEstimator\)"):
+            fw.evaluate(model, X, Y)
+
+
 def test_a_test_row_never_sets_the_range():
     seen, column = [], np.array([[0.0], [1], [2], [100]])
     fw.evaluate(
@@ -85,6 +102,7 @@ def test_a_test_row_never_sets_the_range():
         column,
         [0] * 4,
         cv=fw.Folds([0, 0, 1, 1], 2),
+        scale=True,
     )
     assert seen[2:] == [[0, 1], [2, 100]]
 
@@ -119,8 +137,16 @@ def test_unscaled_input_is_anything_that_the_estimator_takes():
 @pytest.mark.parametrize(
     ("options", "error", "cause"),
     [
-        ({"cv": model_selection.RepeatedKFold()}, ValueError, "exactly once.* in both fold"),
-        ({"cv": model_selection.TimeSeriesSplit()}, ValueError, "row 0 in no fold"),
+        ({"cv": model_selection.KFold(3), "groups": ROWS % 5}, ValueError, "group 0 in several"),
+        ({"cv": model_selection.ShuffleSplit(1), "groups": GROUPS}, ValueError, "in several"),
+        ({"cv": iter([])}, ValueError, "no folds"),
+        ({"cv": [(ROWS, [])]}, ValueError, "none to test"),
+        ({"pos_label": "barolo"}, ValueError, "two classes"),
+        ({"y": CODES > 0, "pos_label": 2}, ValueError, "not one of the classes"),
+        ({"sample_weight": ROWS - 1}, ValueError, "negative at row 0"),
+        ({"params": [1]}, TypeError, "params must be a dict"),
+        ({"y": np.c_[CODES, CODES]}, ValueError, "multilabel target holds 0 and 1"),
+        ({"estimator": LinearRegression(), "y": X[:, 0] * np.nan}, ValueError, "NaN.* row 0"),
         ({"cv": [(ROWS, half) for half in HALVES]}, ValueError, "leaks"),
         ({"cv": fw.assign_folds(10)}, ValueError, "made for 10"),
         ({"cv": fw.Folds(ROWS % 2, 2), "groups": GROUPS}, ValueError, "in several folds"),
@@ -128,9 +154,10 @@ def test_unscaled_input_is_anything_that_the_estimator_takes():
         ({"cv": "five"}, TypeError, "cv must be"),
         ({"y": Y[1:]}, ValueError, "inconsistent"),
         ({"y": X[:, 0]}, ValueError, "continuous"),
-        ({"X": sparse.csr_array(X)}, TypeError, "Sparse"),
-        ({"estimator": LinearRegression()}, TypeError, "classifier"),
-        ({"estimator": SVC(kernel="precomputed")}, ValueError, "scale=False"),
+        ({"X": sparse.csr_array(X), "scale": True}, TypeError, "Sparse"),
+        ({"estimator": MinMaxScaler()}, TypeError, "classifier or regressor"),
+        ({"estimator": GaussianNB}, TypeError, "an instance"),
+        ({"estimator": SVC(kernel="precomputed"), "scale": True}, ValueError, "scale=False"),
     ],
 )
 def test_refusals(options, error, cause):
@@ -141,7 +168,7 @@ def test_refusals(options, error, cause):
 def test_a_column_that_cannot_be_scaled_is_named():
     frame = pytest.importorskip("pandas").DataFrame({"alcohol": X[:, 0], "grape": Y})
     with pytest.raises(ValueError, match="'grape'"):
-        fw.evaluate(GaussianNB(), frame, Y)
+        fw.evaluate(GaussianNB(), frame, Y, scale=True)
 
 
 def test_a_failing_fit_names_its_fold_and_keeps_the_cause():
@@ -172,9 +199,13 @@ def test_the_bar_shows_only_when_watched_or_asked_for(capsys, monkeypatch):
     assert (shows_bar(), shows_bar(progress=False)) == (True, False)
 
 
-def test_one_fold_is_held_at_a_time():
+@pytest.mark.parametrize("scale", [False, True])
+def test_one_fold_is_held_at_a_time(scale):
     table, labels = np.random.default_rng(0).random((40_000, 100)), np.arange(40_000) % 2
-    assert peak_bytes(lambda: fw.evaluate(DummyClassifier(), table, labels)) < table.nbytes
+    assert (
+        peak_bytes(lambda: fw.evaluate(DummyClassifier(), table, labels, scale=scale))
+        < table.nbytes
+    )
 
 
 def test_report_escapes_labels():
@@ -188,7 +219,7 @@ def test_quickstart(capsys):
     accuracy = runpy.run_path(script)["result"].confusion.accuracy()
     printed = capsys.readouterr().out
     assert accuracy > 0.9
-    for part in ("class_2", "Rates by class", "Scores over 5 folds", f"{accuracy:.3f}"):
+    for part in ("class_2", "Rates by class", "min-max scaled", f"{accuracy:.3f}"):
         assert part in printed
 
 
@@ -207,7 +238,9 @@ def test_a_list_of_splits_may_not_cut_a_group():
 def test_categories_are_not_scaled_even_if_they_are_numbers():
     pd, codes = pytest.importorskip("pandas"), np.arange(40) % 5
     with pytest.raises(ValueError, match=r"(?s)Column 'z' .* holds categories.*scale=False"):
-        fw.evaluate(DummyClassifier(), pd.DataFrame({"z": pd.Categorical(codes)}), codes % 2)
+        fw.evaluate(
+            DummyClassifier(), pd.DataFrame({"z": pd.Categorical(codes)}), codes % 2, scale=True
+        )
 
 
 def test_distances_must_be_square_and_may_be_sparse():

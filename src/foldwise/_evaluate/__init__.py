@@ -1,1 +1,1 @@
-"""One call for a whole cross-validation of a classifier."""
+"""One call for a whole cross-validation."""

@@ -1,25 +1,33 @@
-"""Fits and tests a classifier on each fold."""
+"""Fits and tests a model on each fold."""
+
+from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
-from sklearn.base import clone, is_classifier
+from numpy.typing import ArrayLike
+from sklearn import config_context
+from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from foldwise._confusion.build import confusion_by
+from foldwise._evaluate import features
+from foldwise._evaluate.metadata import Metadata, grouped_searches, metadata_for
+from foldwise._evaluate.record import Record
 from foldwise._evaluate.result import Evaluation
-from foldwise._evaluate.splits import plan_folds
-from foldwise._folds import Folds
-from foldwise._folds.take import take_parts
-from foldwise._inputs.arrays import Array, check_same_length, is_instance, is_sparse
-from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.numeric.tables import as_table
+from foldwise._evaluate.splits import Splits, read_splits
+from foldwise._evaluate.targets import Classes, Multilabel, Output, Target, read_target
+from foldwise._folds.groups import read_groups
+from foldwise._inputs.arrays import Array, check_same_length
+from foldwise._inputs.containers import check_in_memory
+from foldwise._inputs.labels.codes import code_dtype
+from foldwise._inputs.labels.column import Labels
+from foldwise._inputs.numeric.weights import as_weights
 from foldwise._inputs.seeds import Seed
-from foldwise._scaling import ColumnRange, range_of_rows, scale_rows, training_ranges
+from foldwise._scaling import ColumnRange
 
 _SECONDS_BEFORE_BAR = 2
 
@@ -27,134 +35,179 @@ _SECONDS_BEFORE_BAR = 2
 def evaluate(
     estimator: Any,
     X: Any,
-    y: Any,
+    y: ArrayLike,
     *,
     cv: Any = 5,
-    groups: Any = None,
-    scale: bool = True,
+    groups: ArrayLike | None = None,
+    scale: bool = False,
+    sample_weight: ArrayLike | None = None,
+    params: Mapping[str, Any] | None = None,
+    pos_label: Any = None,
     random_state: Seed = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> Evaluation:
-    """Cross-validate a classifier, and count its out-of-fold predictions.
+    """Cross-validate a classifier or regressor, and keep what it says of each test row.
 
     Parameters
     ----------
-    estimator
-        A scikit-learn classifier. Each fold fits a fresh clone of it.
-    X, y
-        The features, and one label for each row. A data frame keeps its column names.
-    cv
-        A number of shuffled, stratified folds; a `Folds`; or a splitter that tests each row once.
-    groups
-        Each row's group, which a number of folds keeps whole. A splitter is given it.
-    scale
-        Whether to min-max scale each fold by the range of its training rows. Without it, `X` can
-        be anything that the estimator takes.
-    random_state
+    estimator : scikit-learn classifier or regressor
+        Each fold fits a fresh clone of it.
+    X : array-like, sparse matrix or data frame
+        Anything that the estimator takes. A data frame keeps its column names.
+    y : array-like, sparse matrix or data frame
+        Each row's label or amount, several amounts, or a column of 0 and 1 for each label. Rows
+        pair with those of `X` by position, never by a pandas index.
+    cv : int, Folds, splitter or iterable of (train, test), default=5
+        A number means shuffled folds, which share out a classifier's classes or labels. A splitter
+        need not test each row once.
+    groups : array-like, optional
+        Each row's group. No fold may both train on and test a group, unless `cv` is `time_folds` or
+        `TimeSeriesSplit`. A search within the estimator is given the groups, and is refused if its
+        splitter would ignore them. Intervals and comparisons allow for them.
+    scale : bool, default=False
+        Whether to min-max scale each fold by the range of its training rows.
+    sample_weight : array-like, optional
+        Each row's weight, in fitting and in every metric. A pipeline's last step gets it, and so
+        do other steps that ask for it under metadata routing. A model that takes none is refused.
+    params : dict, optional
+        Keywords for the estimator's `fit`. A value that is as long as `X` is cut to each fold's
+        training rows.
+    pos_label : label, optional
+        The positive one of two classes. By default 1 or True, or else the rarer class.
+    random_state : int, RandomState or Generator, optional
         What shuffles the rows when `cv` is a number. It does not seed the estimator.
-    n_jobs
+    n_jobs : int, optional
         How many folds run at once, on joblib's current backend.
-    progress
+    progress : bool, optional
         Whether to show a bar. By default, it appears on long runs in a terminal or notebook.
-    """
-    if isinstance(estimator, type) or not hasattr(estimator, "fit") or not is_classifier(estimator):
-        raise TypeError(f"estimator must be an instance of a classifier, got {estimator!r:.80}.")
-    check_same_length(X=X, y=y, groups=groups)
-    if get_tags(estimator).input_tags.pairwise:
-        X = _as_square(X, scale)
-    classes, codes, _ = encode(y, "y")
-    labels = classes[codes]
-    folds, own_training_rows = plan_folds(cv, X, labels, groups, random_state)
-    X, spans = _ranges(X, folds, own_training_rows) if scale else (X, [])
 
+    Returns
+    -------
+    Evaluation
+        Print it for a report, or ask it for a metric, an interval or a comparison.
+
+    Examples
+    --------
+    >>> import foldwise as fw
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> X, y = load_wine(return_X_y=True)
+    >>> result = fw.evaluate(KNeighborsClassifier(), X, y, scale=True, random_state=0)
+    >>> round(result.metric("accuracy"), 2)
+    0.97
+    """
+    check_in_memory(X=X)
+    n_rows = check_same_length(X=X, y=y, groups=groups)
+    target = read_target(estimator, y, pos_label)
+    weights = as_weights(sample_weight, n_rows)
+    if weights is not None and (weights < 0).any():
+        raise ValueError(f"sample_weight is negative at row {np.argmax(weights < 0)}.")
+    members = None if groups is None else read_groups(groups)
+    if get_tags(estimator).input_tags.pairwise:
+        X = features.as_square(X, scale)
+    searches = [] if members is None else grouped_searches(estimator, cv, X, target.y, members)
+    metadata = metadata_for(estimator, params, weights, members, searches)
+    splits = read_splits(cv, X, target, members, random_state)
+    X, spans = features.with_ranges(X, splits) if scale else (X, [])
+
+    n_folds = len(splits.tests)
     tasks = (
-        delayed(_predict_fold)(
+        delayed(_run_fold)(
             clone(estimator),
             X,
-            labels,
-            folds,
-            fold,
-            own_training_rows.get(fold),
+            target,
+            metadata,
+            splits.training_rows(fold),
+            test,
             spans[fold] if scale else None,
+            f"fold {fold} (of 0 to {n_folds - 1})",
         )
-        for fold in range(len(folds))
+        for fold, test in enumerate(splits.tests)
     )
-    with _progress_bar(len(folds), progress) as bar:
-        in_fold_order = np.concatenate(_ParallelWithBar(bar, n_jobs)(tasks))
-    predictions = np.empty_like(in_fold_order)
-    predictions[folds.ids.argsort(kind="stable")] = in_fold_order
-    return Evaluation(folds, confusion_by(folds.ids, labels, predictions), predictions)
+    with _progress_bar(n_folds, progress) as bar:
+        outputs = _ParallelWithBar(bar, n_jobs)(tasks)
+    return _gathered(outputs, splits, target, members, weights, bool(scale))
 
 
-def _as_square(X: Any, scale: bool) -> Any:
-    if scale:
-        raise ValueError("The estimator takes X as distances or a kernel. Pass scale=False.")
-    matrix = X.tocsr() if is_sparse(X) else np.asarray(X)
-    if matrix.shape[1:] != matrix.shape[:1]:
-        raise ValueError(f"X should be a square kernel matrix, but has shape {matrix.shape}.")
-    return matrix
-
-
-def _ranges(
-    X: Any, folds: Folds, own_training_rows: dict[int, Array]
-) -> tuple[Any, list[ColumnRange]]:
-    try:
-        if is_instance(X, "pandas", "DataFrame"):
-            for name in X.select_dtypes("category").columns[:1]:
-                raise ValueError(f"Column {name!r} of X cannot be scaled: it holds categories.")
-        table = as_table(X, "X")
-        spans = training_ranges(table, folds.ids, len(folds))
-    except (TypeError, ValueError) as error:
-        error.add_note("To give X to the estimator as it is, pass scale=False.")
-        raise
-    for fold, rows in own_training_rows.items():
-        spans[fold] = range_of_rows(table, rows)
-    return table.parts[0] if isinstance(X, list | tuple) else X, spans
-
-
-def _predict_fold(
+def _run_fold(
     model: Any,
     X: Any,
-    labels: Array,
-    folds: Folds,
-    fold: int,
-    own_training_rows: Array | None,
+    target: Target,
+    metadata: Metadata,
+    train: Array,
+    test: Array,
     span: ColumnRange | None,
-) -> Array:
-    train, test = folds[fold]
-    train = train if own_training_rows is None else own_training_rows
-
-    def features(rows: Array) -> Any:
+    fold_name: str,
+) -> Output:
+    def features_of(rows: Array) -> Any:
         if span is not None:
-            return _named_like(X, scale_rows(X, rows, span), rows)
-        if get_tags(model).input_tags.pairwise:
-            return X[np.ix_(rows, train)]
-        if rows is own_training_rows and isinstance(X, np.ndarray):
-            return X[rows]  # These may repeat, which the threaded gather does not allow.
-        return take_parts((X,), [rows.astype(np.uint32)])[0]
+            return features.scaled(X, rows, span)
+        return X[np.ix_(rows, train)] if is_pairwise else features.take(X, rows)
 
+    is_pairwise = get_tags(model).input_tags.pairwise
+    params = features.params_of_rows(metadata.params, train, len(target.truth))
     step = "fit"
     try:
-        model.fit(features(train), labels[train])
-        step = "predict"
-        return np.asarray(model.predict(features(test))).reshape(len(test))
+        with config_context(enable_metadata_routing=metadata.is_routed):
+            model.fit(features_of(train), features.take(target.y, train), **params)
+            step = "predict"
+            return target.output(model, features_of(test), train, len(test))
     except MemoryError:
         raise
     except Exception as error:
         raise RuntimeError(
-            f"{type(model).__name__} failed to {step} in fold {fold} (of 0 to {len(folds) - 1}). "
+            f"{type(model).__name__} failed to {step} in {fold_name}. "
             f"{type(error).__name__}: {error}"
         ) from error
 
 
-def _named_like(X: Any, values: Array, rows: Array) -> Any:
-    if is_instance(X, "pandas", "DataFrame"):  # Its names need not be strings, and it has an index.
-        return sys.modules["pandas"].DataFrame(values, X.index[rows], X.columns, copy=False)
-    frame = nw.from_native(X, eager_only=True, pass_through=True)
-    if isinstance(frame, nw.DataFrame):
-        return nw.from_numpy(values, frame.columns, backend=frame.implementation).to_native()
-    return values
+def _gathered(
+    outputs: list[Output],
+    splits: Splits,
+    target: Target,
+    groups: Labels | None,
+    weights: Array | None,
+    is_scaled: bool,
+) -> Evaluation:
+    """The folds' outputs as one result: in row order if each row has one, or else fold by fold."""
+    rows, order = np.concatenate(splits.tests), None
+    if splits.folds is not None:
+        order, each_row = np.empty_like(rows), np.arange(len(rows))
+        order[rows] = each_row
+        rows = each_row
+
+    def joined(parts: list[Array]) -> Array:
+        together = np.concatenate(parts)
+        return together if order is None else together.take(order, axis=0)
+
+    dtype = code_dtype(len(outputs))
+    fold_ids = joined([np.full(len(test), fold, dtype) for fold, test in enumerate(splits.tests)])
+    predictions = joined([output.predictions for output in outputs])
+    by_fold = [output.scores for output in outputs if output.scores is not None]
+    scores = joined(by_fold) if len(by_fold) == len(outputs) else None
+    are_probabilities = all(output.are_probabilities for output in outputs)
+    truth, weights = target.truth[rows], None if weights is None else weights[rows]
+
+    counts = None
+    if isinstance(target, Multilabel):
+        counts = target.count(truth, predictions, weights)
+    elif isinstance(target, Classes):
+        counts = target.count(fold_ids, truth, predictions, weights)
+    record = Record(
+        task=target.task,
+        rows=rows,
+        fold_ids=fold_ids,
+        truth=truth,
+        groups=None if groups is None else groups.codes[rows],
+        weights=weights,
+        classes=target.classes,
+        scores=scores,
+        are_probabilities=are_probabilities,
+        positive=target.positive,
+        is_scaled=is_scaled,
+    )
+    return Evaluation(splits.folds, counts, predictions, record.as_dict())
 
 
 def _progress_bar(n_folds: int, progress: bool | None) -> Any:

@@ -27,8 +27,8 @@ _documented = shared_text(
         Rows with such a true label are left out.
     max_size : int or None, default=2**18
         Keep at most this many scores, for each key of a stack, by merging neighbours. The result
-        does not depend on the chunks, and refuses an answer that the merging could have moved by
-        more than 0.001. With None it is exact, and one worker must hold every distinct score.
+        is the same for any chunks. An answer that the merging could have moved by more than 0.001
+        is refused. With None it is exact, and one worker must hold every distinct score.
     """,
 )
 
