@@ -211,12 +211,19 @@ def test_slices_by_the_columns_of_a_frame():
         {"word": WORDS[PRED % 3], "late": np.arange(60) > 40, "y": TRUTH, "p": PRED}
     )
     frame = partitioned(table, [0, 3, 0, 40, 17])
-    for by in "word", ["word", "late"]:
+    for by in "word", ["word", "late"], ["y", "word"]:
         stack = fwd.confusion_by(frame[by], frame.y, frame.p).compute()
         expected = fw.confusion_by(table[by], TRUTH, PRED)
         pd.testing.assert_frame_equal(stack.report(), expected.report())
     with pytest.raises(ValueError, match=r"groups has shape \(5,\)"):
         fwd.confusion_by(da.zeros(5), da.zeros(6), da.zeros(6))
+
+
+def test_a_column_may_be_both_a_group_and_the_labels():
+    table = pd.DataFrame({"y": TRUTH, "p": PRED, "unused": 0})
+    frame = dd.from_pandas(table, 4)
+    stack = fwd.confusion_by(frame[["y", "p"]], frame.y, frame.y).compute()
+    assert stack == fw.confusion_by(table[["y", "p"]], TRUTH, TRUTH)
 
 
 def test_ordered_categories_keep_their_order():

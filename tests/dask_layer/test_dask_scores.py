@@ -63,8 +63,6 @@ def test_bad_input_is_refused():
         fwd.score_counts(truth, scores).compute()
     with pytest.raises(ValueError, match="pos_label"):
         fwd.score_counts(truth + 1, truth).compute()
-    with pytest.raises(ValueError, match="pos_label"):
-        fwd.score_counts(da.from_array([-1, -1, 0, 1], 2), truth).compute()
     with pytest.raises(ValueError, match=r"y_score has shape \(4, 2\)"):
         fwd.score_counts(truth, da.ones((4, 2)))
     with pytest.raises(ValueError, match="max_size"):

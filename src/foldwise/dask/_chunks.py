@@ -76,14 +76,14 @@ def map_chunks(
 
     `shared` may be Delayed. An error that `work` raises is told which chunk it came from.
     """
-    is_reordered = _check_row_order(inputs)
+    _check_row_order(inputs)
     frames = [each for each in inputs if is_frame(each.data)]
     arrays = [each for each in inputs if not is_frame(each.data)]
     run = partial(
         _run, work, [each.name for each in arrays], {each.name: each.axes for each in inputs}
     )
     if frames:
-        arrays.append(Input(frames[0].name, _partitions(frames, is_reordered), (0,)))
+        arrays.append(Input(frames[0].name, _partitions(frames), (0,)))
     grid = tuple(_common_cuts(arrays, position) for position in range(len(arrays[0].axes)))
     index = tuple(range(len(grid)))
     arguments: list[Any] = [ArrayBlockIdDep(grid), index, ArraySliceDep(grid), index, shared, None]
@@ -139,13 +139,13 @@ def locate(error: Exception, place: Place) -> None:
     error.add_note(f"This is in {chunk}, and positions count from its start.")
 
 
-def _check_row_order(inputs: Sequence[Input]) -> bool:
-    """Refuse to pair rows whose order is not fixed. Returns whether they share one reordering."""
+def _check_row_order(inputs: Sequence[Input]) -> None:
+    """Refuse to pair rows whose order is not fixed, unless they are of one frame and share it."""
     if len(inputs) == 1:
-        return False
+        return
     steps = [_private.reordering_steps(each.data) for each in inputs]
     if all(is_frame(each.data) for each in inputs) and all(own == steps[0] for own in steps):
-        return bool(steps[0])
+        return
     for each, own_steps in zip(inputs, steps, strict=True):
         if own_steps:
             raise ValueError(
@@ -153,7 +153,6 @@ def _check_row_order(inputs: Sequence[Input]) -> bool:
                 "wrong ones. Pass columns of one data frame, or call persist() on the frame after "
                 "that step and take every input from the result."
             )
-    return False
 
 
 def describe_reordering(name: str, steps: dict[str, str]) -> str:
@@ -192,20 +191,17 @@ def _unnested(block: Any) -> Any:
     return _unnested(block[0]) if isinstance(block, list) else block
 
 
-def _partitions(frames: list[Input], is_reordered: bool) -> da.Array:
+def _partitions(frames: list[Input]) -> da.Array:
     """An array whose blocks are dicts of the frames' partitions, so one read serves them all."""
     first, *others = (each.data for each in frames)
     others = [_divided_like(other, first) for other in others]
     counts = [frame.npartitions for frame in (first, *others)]
     _check_chunk_counts(frames, counts)
     pack = partial(_pack, [each.name for each in frames])
-    options = {"enforce_metadata": False, "clear_divisions": True}
-    if is_reordered:
-        meta = None, object
-        return _private.in_one_order(first.map_partitions(pack, *others, meta=meta, **options))
-    with _private.keeping_partitions():  # Errors then number the partitions that the user sees.
-        packed: da.Array = first.map_partitions(pack, *others, meta=np.empty(0, object), **options)
-    return packed
+    packed = first.map_partitions(
+        pack, *others, meta=(None, object), enforce_metadata=False, clear_divisions=True
+    )
+    return _private.as_blocks(packed)
 
 
 def _pack(names: list[str], *partitions: Any) -> dict[str, Any]:

@@ -64,11 +64,6 @@ def without_rows(frame: Any) -> Any:
     return frame._meta
 
 
-def keeping_partitions() -> Any:
-    """A context in which Dask does not merge Parquet files into larger partitions."""
-    return dask.config.set({"optimization.tune.active": False})
-
-
 def reordering_steps(collection: Any) -> dict[str, str]:
     """The name and kind of each step that reorders rows, since the last `persist`."""
     calls = {call[:2] for graph in _graphs(collection) for call in _calls(graph)}
@@ -95,17 +90,19 @@ def user_function_on_frame(collection: Any) -> str | None:
     return None
 
 
-def in_one_order(packed: Any) -> da.Array:
+def as_blocks(packed: Any) -> da.Array:
     """The partitions of a `map_partitions` of several inputs, which go on sharing their steps.
 
     Dask's optimiser may give each input its own copy of a shuffle, to read fewer columns in each.
     The copies can order their rows differently, so such a graph is used as the user wrote it.
     """
-    with keeping_partitions():
-        optimised = packed.optimize(fuse=False)
-    first, *others = map(reordering_steps, optimised.expr.dependencies())
-    has_copies = len(first) > len(reordering_steps(packed)) or any(own != first for own in others)
-    chosen = packed if has_copies else optimised
+    # Tuning merges Parquet files, and errors would then not number the partitions as the user does.
+    with dask.config.set({"optimization.tune.active": False}):
+        has_copies = False
+        if shared := reordering_steps(packed):
+            first, *others = map(reordering_steps, packed.optimize(fuse=False).expr.dependencies())
+            has_copies = len(first) > len(shared) or any(own != first for own in others)
+        chosen = packed if has_copies else packed.optimize()
     keys = chosen.__dask_keys__()
     chunks = ((np.nan,) * len(keys),)
     return da.Array(dict(chosen.__dask_graph__()), keys[0][0], chunks, meta=np.empty(0, object))
