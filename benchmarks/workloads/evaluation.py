@@ -9,7 +9,14 @@ from workload import OURS, SCIKIT_LEARN, Workload
 
 import foldwise as fw
 
-SCORERS = ["accuracy", "balanced_accuracy", "f1_macro"]
+SCORERS = [
+    "accuracy",
+    "balanced_accuracy",
+    "f1_macro",
+    "roc_auc_ovr",
+    "average_precision",
+    "neg_log_loss",
+]
 
 
 def make():
@@ -19,8 +26,12 @@ def make():
 
 
 def with_foldwise(X, y):
-    by_fold = fw.evaluate(GaussianNB(), X, y, random_state=0, progress=False).by_fold
-    return [by_fold.accuracy(), by_fold.balanced_accuracy(), by_fold.f1(average="macro")]
+    result = fw.evaluate(GaussianNB(), X, y, scale=True, random_state=0, progress=False)
+    by_fold = result.by_fold
+    of_labels = by_fold.accuracy(), by_fold.balanced_accuracy(), by_fold.f1(average="macro")
+    areas = result.metric("roc_auc"), result.metric("average_precision")
+    # The folds are of one size, so the pooled loss is the mean of theirs.
+    return [*(values.mean() for values in of_labels), *areas, -result.metric("log_loss")]
 
 
 def with_scikit_learn(X, y):
@@ -29,7 +40,7 @@ def with_scikit_learn(X, y):
         StratifiedKFold(5, shuffle=True, random_state=0),
     )
     scores = cross_validate(pipeline, X, y, cv=cv, scoring=SCORERS)
-    return [scores[f"test_{name}"] for name in SCORERS]
+    return [scores[f"test_{name}"].mean() for name in SCORERS]
 
 
 WORKLOADS = [

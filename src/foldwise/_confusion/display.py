@@ -170,6 +170,3 @@ def _classes_text(value: MetricMethods[Any]) -> str:
     if ignored:
         text += f", ignored: {ignored[0] if len(ignored) == 1 else f'{len(ignored):,} more'}"
     return text
-
-
-Table, score_text, matrix_table = Listing, metric_text, matrix_listing
