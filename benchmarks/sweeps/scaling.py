@@ -1,4 +1,4 @@
-"""The scaler over dtypes, layouts, widths and containers."""
+"""The scalers over dtypes, layouts, widths and containers."""
 
 from functools import cache, partial
 from importlib.util import find_spec
@@ -109,6 +109,30 @@ def cases_for(name, X):
             yield Case(f"{function}, {name}", FLOOR, call)
 
 
+def standard_cases_for(name, X):
+    @cache
+    def fitted(library):
+        return library.preprocessing.StandardScaler().fit(X)
+
+    for library in sklearn, fw:
+        fitted(library)
+    calls = {
+        "fit": lambda lib: lib.preprocessing.StandardScaler().fit(X),
+        "transform": lambda lib: fitted(lib).transform(X),
+    }
+    if name in ("float64", "float32", "F order", "pandas, mixed"):
+        weights = np.linspace(1, 2, len(X))
+        calls |= {
+            "fit, weighted": lambda lib: lib.preprocessing.StandardScaler().fit(X, None, weights),
+            "fit_transform": lambda lib: lib.preprocessing.StandardScaler().fit_transform(X),
+            "inverse_transform": lambda lib: fitted(lib).inverse_transform(X),
+            "partial_fit": lambda lib: fitted(lib).partial_fit(X),
+        }
+    for method, call in calls.items():
+        yield Case(f"StandardScaler.{method}, {name}", FLOOR, call)
+
+
 def cases(n_rows):
     for name, X in inputs(n_rows):
         yield from cases_for(name, X)
+        yield from standard_cases_for(name, X)

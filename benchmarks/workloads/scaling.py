@@ -1,4 +1,4 @@
-"""Min-max scaling: fitting, transforming, and scaling every fold."""
+"""Min-max and standard scaling: fitting, transforming, and scaling every fold."""
 
 from functools import cache
 from importlib import import_module
@@ -6,10 +6,11 @@ from importlib import import_module
 import numpy as np
 from numpy.testing import assert_allclose
 from sklearn.preprocessing import MinMaxScaler as TheirScaler
+from sklearn.preprocessing import StandardScaler as TheirStandardScaler
 from workload import LIMIT, OURS, SCIKIT_LEARN, Workload, copy_limit, peer, read_limit
 
 import foldwise as fw
-from foldwise.preprocessing import MinMaxScaler
+from foldwise.preprocessing import MinMaxScaler, StandardScaler
 
 
 def table(n_rows, n_columns, order="C"):
@@ -127,6 +128,41 @@ def transform(name, target, *shape):
     return Workload(name, target, make, contenders, agree=agree_on_a_sample)
 
 
+def moments_found_by(scaler_class, X):
+    scaler = scaler_class().fit(X)
+    return scaler.mean_, scaler.var_
+
+
+def standard_fit(name, target, *shape):
+    contenders = {
+        OURS: lambda X: moments_found_by(StandardScaler, X),
+        SCIKIT_LEARN: lambda X: moments_found_by(TheirStandardScaler, X),
+        "NumPy": lambda X: (X.mean(axis=0), X.var(axis=0)),
+        **({LIMIT: read_limit} if shape[0] > 100 else {}),
+    }
+    return Workload(f"StandardScaler.fit, {name}", target, lambda: (table(*shape),), contenders)
+
+
+def standard_transform(name, target, *shape):
+    def make():
+        X = table(*shape)
+        return X, StandardScaler().fit(X), TheirStandardScaler().fit(X)
+
+    def with_numpy(X, _, theirs):
+        out = X - theirs.mean_
+        out /= theirs.scale_
+        return out
+
+    contenders = {
+        OURS: lambda X, ours, _: ours.transform(X),
+        SCIKIT_LEARN: lambda X, _, theirs: theirs.transform(X),
+        "NumPy": with_numpy,
+        **({LIMIT: lambda X, *_: copy_limit(X)} if shape[0] > 100 else {}),
+    }
+    name = f"StandardScaler.transform, {name}"
+    return Workload(name, target, make, contenders, agree=agree_on_a_sample)
+
+
 def last_rows(pairs):
     """Enough of each fold to compare, without keeping two gigabytes."""
     return [[part[-100:].copy() for part in pair] for pair in pairs]
@@ -161,6 +197,10 @@ WORKLOADS = [
     fit("100 x 4", 25, 100, 4),
     transform("1M x 50 float64", 4.3, 10**6, 50),
     transform("100 x 4", 25, 100, 4),
+    standard_fit("1M x 50 float64", 15, 10**6, 50),
+    standard_fit("100 x 4", 25, 100, 4),
+    standard_transform("1M x 50 float64", 4, 10**6, 50),
+    standard_transform("100 x 4", 25, 100, 4),
     Workload(
         "scaled_folds, 1M x 50, 5 folds",
         7,

@@ -6,11 +6,11 @@
 cimport numpy as cnp
 from libc.math cimport NAN, fabs
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
 
-from arrays cimport FLOAT32, FLOAT64, INT32, INT64, Kind, kind_of, readable, writable
+from arrays cimport FLOAT32, FLOAT64, INT32, INT64, Kind, kind_of, prefetch, readable
 from codes cimport Column, column_of, read_codes
 from grid cimport Exact, exactly
+from sink cimport ROWS, Sink, drain, drain_logs, sink_of, weight_of
 
 cnp.import_array()
 
@@ -28,10 +28,6 @@ ctypedef fused other_amount:
     double
     int64_t
 
-cdef enum:
-    ROWS = 512  # A block's buffers and its input fit in the first-level cache together.
-    LANES = 16  # Independent running sums, which fill four vectors. They fix the order of a sum.
-
 cdef enum Loss:
     SQUARED
     ABSOLUTE
@@ -42,60 +38,6 @@ cdef enum Loss:
 cdef dict LOSSES = {
     "squared": SQUARED, "absolute": ABSOLUTE, "log": LOG, "brier": BRIER, "top_k": TOP_K
 }
-
-# Where the losses go. `weights` and `out` may be NULL.
-cdef struct Sink:
-    const double* weights
-    double* out
-    double total
-
-
-cdef inline double lane_sum(const double* values, Py_ssize_t n) noexcept nogil:
-    cdef double lanes[LANES]
-    cdef double total = 0
-    cdef Py_ssize_t i, lane, whole = n - n % LANES
-    if whole:
-        for lane in range(LANES):
-            lanes[lane] = 0
-        for i in range(whole // LANES):
-            for lane in range(LANES):
-                lanes[lane] += values[i * LANES + lane]
-        for lane in range(LANES // 4):
-            total += (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12])
-    for i in range(whole, n):
-        total += values[i]
-    return total
-
-
-cdef inline void drain(Sink* sink, double* losses, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
-    cdef const double* weights = sink.weights
-    cdef Py_ssize_t i
-    if weights:
-        for i in range(n):
-            losses[i] *= weights[start + i]
-    if sink.out:
-        memcpy(sink.out + start, losses, n * sizeof(double))
-    sink.total += lane_sum(losses, n)
-
-
-cdef Sink sink_of(cnp.ndarray weights, cnp.ndarray out, Py_ssize_t n_rows) except *:
-    cdef Sink sink = Sink(NULL, NULL, 0)
-    if weights is not None:
-        sink.weights = <const double*>readable(weights, FLOAT64, n_rows)
-    if out is not None:
-        sink.out = <double*>writable(out, FLOAT64, n_rows)
-    return sink
-
-
-cdef double weight_of(const Sink* sink, Py_ssize_t n_rows) noexcept nogil:
-    cdef double total = 0
-    cdef Py_ssize_t start = 0
-    if not sink.weights:
-        return n_rows
-    while start < n_rows:
-        total += lane_sum(sink.weights + start, min(<Py_ssize_t>ROWS, n_rows - start))
-        start += ROWS
-    return total
 
 
 cdef const void* reals_of(cnp.ndarray array, Py_ssize_t size) except NULL:
@@ -200,30 +142,6 @@ def of_amounts(
     return (by_column if width > 1 else sink.total), weight
 
 
-cdef inline double minus_log(double x) noexcept nogil:
-    """-log(x) of a positive normal number, within three units in the last place.
-
-    Unlike the C library's, this vectorises, and gives the same bits on every platform. It writes
-    x as 2**e * m with m between sqrt(1/2) and sqrt(2), and sums the series of
-    log(m) = 2 * atanh(s), where s = (m - 1) / (m + 1) is at most 0.172.
-    """
-    cdef uint64_t bits, exponent, root_half = 0x3FE6A09E667F3BCDULL, one = 0x3FF0000000000000ULL
-    cdef double m, e, s, z, zz, even, odd
-    memcpy(&bits, &x, 8)
-    exponent = (bits + (one - root_half)) >> 52
-    bits += one - (exponent << 52)
-    memcpy(&m, &bits, 8)
-    # Placed in the low bits of 2**52, the exponent becomes a double without a cast.
-    exponent |= 0x4330000000000000ULL
-    memcpy(&e, &exponent, 8)
-    s = (m - 1) / (m + 1)
-    z = s * s
-    zz = z * z
-    odd = 2.0 / 3 + zz * (2.0 / 7 + zz * (2.0 / 11 + zz * (2.0 / 15 + zz * (2.0 / 19))))
-    even = 2.0 / 5 + zz * (2.0 / 9 + zz * (2.0 / 13 + zz * (2.0 / 17)))
-    return (2.0**52 + 1023 - e) * 0.6931471805599453 - (s + s + s * (z * odd + zz * even))
-
-
 # What a formula for scores needs beside them.
 cdef struct Scoring:
     Loss loss
@@ -279,23 +197,21 @@ cdef inline void brier_losses(
             losses[i] += error * error
 
 
-cdef inline void log_losses(
+cdef inline void true_probabilities(
     const real* scores, const int32_t* columns, Py_ssize_t n, Py_ssize_t width, double eps,
-    double* losses,
+    double* out,
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef double p, highest = 1 - eps
     if width == 1:
         for i in range(n):  # The probability of the true class, without a branch.
-            losses[i] = fabs(<double>(1 - columns[i]) - scores[i])
+            out[i] = fabs(<double>(1 - columns[i]) - scores[i])
     else:
         for i in range(n):
-            losses[i] = scores[i * width + columns[i]]
+            out[i] = scores[i * width + columns[i]]
     for i in range(n):
-        p = losses[i] if losses[i] > eps else eps
-        losses[i] = p if p < highest else highest
-    for i in range(n):
-        losses[i] = minus_log(losses[i])
+        p = out[i] if out[i] > eps else eps
+        out[i] = p if p < highest else highest
 
 
 cdef inline void top_k_hits(
@@ -337,6 +253,11 @@ cdef void add_scores(
         if not (read_codes(truth, start, n, columns) and all_within(scores, n * width, low, high)):
             sink.total = NAN
             return
+        # The next block arrives from memory while this one's losses are computed.
+        for i in range(min(n * width, (truth.size - start - n) * width) * sizeof(real) // 64):
+            prefetch(<const char*>(scores + n * width) + 64 * i)
+        for i in range(min(n, truth.size - start - n) * truth.itemsize // 64):
+            prefetch(truth.entries + (start + n) * truth.itemsize + 64 * i)
         if lookup:
             for i in range(n):
                 columns[i] = <uint32_t>lookup[columns[i]]
@@ -351,12 +272,15 @@ cdef void add_scores(
         if scoring.loss == TOP_K:
             top_k_hits(scores, <const int32_t*>columns, n, width, scoring.k, losses)
         elif scoring.loss == LOG:
-            log_losses(scores, <const int32_t*>columns, n, width, scoring.eps, losses)
+            true_probabilities(scores, <const int32_t*>columns, n, width, scoring.eps, losses)
         elif width == 1:  # A constant width lets the compiler load whole vectors.
             brier_losses(scores, <const int32_t*>columns, n, 1, losses)
         else:
             brier_losses(scores, <const int32_t*>columns, n, width, losses)
-        drain(sink, losses, start, n)
+        if scoring.loss == LOG:
+            drain_logs(sink, losses, start, n)
+        else:
+            drain(sink, losses, start, n)
         start += n
         scores += n * width
 
@@ -386,7 +310,7 @@ def of_scores(
     cdef bint is_narrow = kind_of(scores) == FLOAT32
     cdef Sink sink = sink_of(weights, out, n_rows)
     cdef double weight
-    if scoring.loss < LOG or (scoring.loss == TOP_K and width == 1) or not 0 < eps < 0.5:
+    if scoring.loss < LOG or (scoring.loss == TOP_K and width == 1) or not 2.0**-52 <= eps < 0.5:
         raise ValueError("the kernel cannot give this loss of scores")
     if lookup is not None:
         columns = <const int32_t*>readable(lookup, INT32, n_codes)

@@ -12,7 +12,7 @@ def are_text(names: Names) -> bool:
 
 def is_reordering(given: Names, kept: Names) -> bool:
     """Whether these are the same names in another order. 2024 and "2024" are one name."""
-    if given == kept:
+    if len(given) != len(kept) or given == kept:
         return False
     left, right = _spelled(given), _spelled(kept)
     return left != right and sorted(left) == sorted(right)

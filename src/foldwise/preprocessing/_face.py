@@ -116,10 +116,11 @@ def _check_names(scaler: Any, X: Any, reset: bool) -> None:
             return
         if not reset and known is not None and np.asarray(known).tolist() == list(names):
             return
-    validate_data(scaler, X, reset=reset, skip_check_array=True, ensure_2d=False)
+    given = names or tuple(column_names(X) or ())
+    if known is not None or any(issubclass(kind, str) for kind in set(map(type, given))):
+        validate_data(scaler, X, reset=reset, skip_check_array=True, ensure_2d=False)
     # scikit-learn ignores names that are not strings. Other such names go on matching by position,
     # as in a window of years that moves on, but the same names in another order are a mistake.
-    given = tuple(column_names(X) or ())
     if not reset:
         kept = getattr(scaler, "_other_names", ()) if known is None else tuple(known)
         if is_reordering(given, kept):

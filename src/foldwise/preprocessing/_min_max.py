@@ -58,7 +58,7 @@ def are_valid(feature_range: object, copy: object, clip: object) -> bool:
 def add_batch(scaler: Any, X: Any, is_first: bool) -> None:
     """Fit one batch. Everything that can fail, warnings included, comes before any change."""
     low, high = as_limits(scaler.feature_range)
-    exact = _NOTHING if is_first else _exact_of(scaler)
+    exact = _NOTHING if is_first else _Exact(*getattr(scaler, "_exact_range", _NOTHING))
     table = read(X) if is_first else read_like_fitted(scaler, X, exact.time_units)
     bounds, dtype = finite_bounds(table), table.float_dtype
     if not is_first:
@@ -88,7 +88,10 @@ def add_batch(scaler: Any, X: Any, is_first: bool) -> None:
 
 def transformed(scaler: Any, X: Any, inverse: bool) -> Array:
     """`X` under the scaler's map or its inverse, for which one fitted column suits any width."""
-    fingerprint, bounds, tiny, low, high, time_units, noise = _exact_of(scaler)
+    stored = getattr(scaler, "_exact_range", _NOTHING)
+    if len(stored) < len(_NOTHING):  # Otherwise a named tuple would only slow down a small call.
+        stored = _Exact(*stored)
+    fingerprint, bounds, tiny, low, high, time_units, noise = stored
     table = read(X) if inverse else read_like_fitted(scaler, X, time_units)
     slopes, offsets = np.asarray(scaler.scale_), np.asarray(scaler.min_)
     if fingerprint == slopes.tobytes() + offsets.tobytes():
@@ -102,10 +105,6 @@ def transformed(scaler: Any, X: Any, inverse: bool) -> Array:
         plan = plan.repeat(table.shape[1], axis=0)
     clip = as_limits(scaler.feature_range) if scaler.clip and not inverse else None
     return mapped(table, plan, clip, scaler.copy)
-
-
-def _exact_of(scaler: Any) -> _Exact:
-    return _Exact(*getattr(scaler, "_exact_range", _NOTHING))
 
 
 def minmax_scale(
@@ -152,7 +151,7 @@ def minmax_scale(
         return theirs
     limits = as_limits(feature_range)
     table = read(X, allow_vector=True)
-    is_vector = table.shape[1] == 1 and np.ndim(X[:1] if isinstance(X, list | tuple) else X) == 1
+    is_vector = table.is_vector()
     if axis == 1:
         table = transposed(table)
     result, empty_column = map_by_own_bounds(table, limits, None if copy else own_cells(table))
