@@ -104,10 +104,10 @@ def classes_in_use(seen: Array) -> Array:
     """The positions of the classes that have a row or a prediction in any matrix of a stack."""
     # Over a short last axis, einsum is several times faster than sum. It adds booleans with "or".
     matrix = seen[0] if len(seen) == 1 else np.einsum("gij->ij", seen)
-    is_used = matrix.diagonal() != 0
+    is_used: Array = matrix.diagonal() != 0
     if len(rest := (~is_used).nonzero()[0]):  # Usually few classes are never predicted rightly.
-        rest = rest if 4 * len(rest) < len(matrix) else slice(None)
-        is_used[rest] = np.add.reduce(matrix[rest], 1) | np.add.reduce(matrix[:, rest], 0)
+        at = rest if 4 * len(rest) < len(matrix) else slice(None)
+        is_used[at] = np.add.reduce(matrix[at], 1) | np.add.reduce(matrix[:, at], 0)
     return is_used.nonzero()[0]
 
 
@@ -133,8 +133,8 @@ def rearranged(counts: Array, positions: Array) -> Array:
 def check_cells(n_matrices: int, n_classes: int) -> None:
     if n_matrices * n_classes**2 > MAX_CELLS:
         raise TooManyClasses(
-            f"{n_matrices:,} table(s) of {n_classes:,} classes would pass the limit of 2**30 "
-            "cells. Were ids or scores passed as labels?"
+            f"Counting {n_classes:,} classes takes {n_matrices * n_classes**2:,} cells, but the "
+            "limit is 2**30 cells. Were ids or scores passed as labels?"
         )
 
 

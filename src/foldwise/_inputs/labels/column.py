@@ -151,7 +151,7 @@ class Labels:
         for_chunks(compare, self.size, self.grain)
         return mask
 
-    def with_dictionary(self, dictionary: Array, base: int, is_exact: bool) -> "Labels":
+    def with_dictionary(self, dictionary: Array, base: int, is_exact: bool = False) -> "Labels":
         """The same entries, read as positions in `dictionary` that count from `base`."""
         labels = Labels.__new__(Labels)
         labels.__dict__ = self.__dict__.copy()
@@ -211,16 +211,8 @@ class Labels:
             "most 64 bits. Were scores passed as labels?",
         )
 
-    # The earlier names, until their callers have moved.
-    keys = property(lambda self: self.entries)
-    words = property(lambda self: self.dictionary)
-    excusing = with_rows_replaced
-
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Any:  # For callers that still unpack the result of `encode`.
         return iter((self.classes, self.codes, self.counts))
-
-    def _replace(self, classes: Array) -> "Labels":
-        return Labels.encoded(self.name, classes, self.codes, self.counts)
 
 
 def as_labels(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
@@ -321,7 +313,3 @@ def _readable(entries: Array) -> Array:
 
 def _widest(left: tuple[int, int], right: tuple[int, int]) -> tuple[int, int]:
     return min(left[0], right[0]), max(left[1], right[1])
-
-
-# The earlier names, until their callers have moved.
-GRAIN, check_words, unsupported = LABEL_GRAIN, check_dictionary, UnsupportedTarget

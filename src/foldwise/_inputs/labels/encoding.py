@@ -35,7 +35,7 @@ class Needs(NamedTuple):
     limit: int = _NO_LIMIT  # More classes than this raise TooManyClasses.
     guess: bool = False  # The classes may come from a sample, and so may miss a row's label.
     stored: bool = False  # The caller stores every code, and wants the rows of each class.
-    missing_is_label: bool = False
+    missing_is_label: bool = False  # Missing values in a dictionary are together the last class.
 
 
 _TO_STORE, _TO_STORE_WITH_MISSING = Needs(stored=True), Needs(stored=True, missing_is_label=True)
@@ -103,7 +103,7 @@ def _number(columns: Sequence[Labels], needs: Needs) -> list[Labels]:
     | are numbers in a narrow range         | the whole range      | label minus lowest   |
     | are few numbers, far apart            | found by hashing     | hashed again         |
     | are numbers in a range to tally       | found by the tally   | looked up            |
-    | are many numbers, far apart           | hashed, then as in the first row            |
+    | are many numbers, far apart           | hashed, then sorted  | stored, looked up    |
     """
     if not _are_like_numbers(columns[0], columns[-1]):
         return _by_dictionary(columns, needs)
@@ -119,9 +119,7 @@ def _number(columns: Sequence[Labels], needs: Needs) -> list[Labels]:
     if not needs.stored and is_wide and (few := _by_search(columns, low, high, needs.limit)):
         return few
     if width <= min(tallied, _MAX_ENTRY):
-        return _by_tally(
-            columns, low, width, needs.limit, lambda at: _as_classes(at + low, columns)
-        )
+        return _by_tally(columns, low, width, needs.limit, lambda i: _as_classes(i + low, columns))
     return _by_dictionary([_hashed(column) for column in columns], needs)
 
 
@@ -337,12 +335,3 @@ def positions_among(classes: Array, column: Labels, name: str = "labels") -> Arr
     found = encode(column, column.name)
     positions = positions_in(classes, found.classes, f"{name} and {column.name}")
     return positions.astype(np.int32)[found.codes]
-
-
-# The earlier names, until their callers have moved.
-sort_words = sort_classes
-
-
-class Encoded(Labels):
-    def __new__(cls, classes: Array, codes: Array, counts: Array) -> Any:
-        return Labels.encoded("y", classes, codes, counts)

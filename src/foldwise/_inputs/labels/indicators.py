@@ -45,12 +45,6 @@ def indicator_of(matrix: Any, bounds: tuple[int, int], name: str) -> Any:
     return matrix > 0 if low < 0 or np.count_nonzero(stored) < len(stored) else matrix
 
 
-def as_coded(obj: Any, name: str) -> Any:  # The earlier name, until its callers have moved.
-    from types import SimpleNamespace
-
-    return SimpleNamespace(indicator=lambda: as_indicator(obj, name))
-
-
 def _check_shape(shape: tuple[int, ...], name: str) -> None:
     if len(shape) != 2 or not shape[1]:
         raise UnsupportedTarget("unknown", f"{name} has shape {shape}.")
