@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-import sklearn.model_selection  # noqa: F401
+import sklearn.model_selection
 from scipy import sparse
 
 import foldwise as fw
@@ -74,6 +74,79 @@ def _containers(n_rows, rng):
         yield "CSR", sparse.csr_array(table > 0.8), SAME_GATHER
 
 
+def _versus(name, ours, other, floor=1):
+    """A call that scikit-learn lacks, beside the obvious line for the same job."""
+    return Case(name, floor, lambda library: (ours if library is fw else other)())
+
+
+def _by_key(detail, keys):
+    series = pl.Series(keys)
+    return _versus(
+        f"fold_ids_by_key, {detail}", lambda: fw.fold_ids_by_key(keys), lambda: series.hash() % 5
+    )
+
+
+def _by_time(detail, times, **params):
+    def by_sorting():
+        order = np.argsort(np.asarray(times), kind="stable")
+        splits = sklearn.model_selection.TimeSeriesSplit().split(order)
+        deque(((order[train], order[test]) for train, test in splits), maxlen=0)
+
+    return _versus(
+        f"time_folds, {detail}", lambda: deque(fw.time_folds(times, **params), maxlen=0), by_sorting
+    )
+
+
+def _by_quantile(detail, y, groups=None):
+    def by_bins():
+        bins = np.quantile(y, np.linspace(0, 1, 11)[1:-1]).searchsorted(y)
+        name = "StratifiedKFold" if groups is None else "StratifiedGroupKFold"
+        _iterate(name, {"shuffle": True}, (y, bins, groups), sklearn)
+
+    ours = _native_folds(len(y), stratify=y, balance="quantiles", groups=groups)
+    return _versus(f"balance=quantiles, {detail}", ours, by_bins, FLOOR)
+
+
+def _by_label(detail, Y, dense, groups=None):
+    def by_combination():
+        classes = dense @ 2 ** np.arange(dense.shape[1])
+        name = "StratifiedKFold" if groups is None else "StratifiedGroupKFold"
+        _iterate(name, {"shuffle": True}, (classes, classes, groups), sklearn)
+
+    ours = _native_folds(len(dense), stratify=Y, balance="labels", groups=groups)
+    return _versus(f"balance=labels, {detail}", ours, by_combination)
+
+
+def _native_cases(n_rows, rng):
+    ids, amounts = rng.permutation(n_rows), rng.lognormal(size=n_rows)
+    yield _by_key("int64", ids)
+    yield _by_key("int32", ids.astype(np.int32))
+    yield _by_key("float64", amounts)
+    yield _by_key("dates", ids.astype("M8[ms]"))
+    yield _by_key("polars strings", "user " + pl.Series(ids).cast(pl.String))
+    yield _by_time("numbers", amounts)
+    yield _by_time("in order", np.arange(n_rows))
+    yield _by_time("days, with a gap", (ids % 90).astype("M8[D]"), gap=np.timedelta64(2, "D"))
+    yield _by_quantile("distinct", amounts)
+    yield _by_quantile("mostly zero", np.where(amounts < 3, 0, amounts))
+    if n_rows > 1_000_000:
+        return
+    groups, Y = ids % 50, rng.random((n_rows, 8)) < 0.3 / np.arange(1, 9)
+    yield _by_quantile("50 groups", amounts, groups)
+    yield _by_label("dense", Y, Y)
+    yield _by_label("CSR", sparse.csr_array(Y), Y)
+    yield _by_label("50 groups", Y, Y, groups)
+    groups = (n_rows // 2 * rng.random(n_rows) ** 1.5).astype(int)
+    yield _versus(
+        "split, skewed groups",
+        lambda: fw.split(ids, sizes=(0.8, 0.2), groups=groups),
+        lambda: [
+            ids[rows]
+            for rows in next(sklearn.model_selection.GroupShuffleSplit().split(ids, groups=groups))
+        ],
+    )
+
+
 def cases(n_rows):
     rng = np.random.default_rng(0)
     X, seeded = np.empty((n_rows, 0)), {"shuffle": True, "random_state": 0}
@@ -99,6 +172,8 @@ def cases(n_rows):
     yield _splitter("StratifiedKFold", "in order", X, y)
     yield _splitter("RepeatedStratifiedKFold", "twice", X, y, n_repeats=2, random_state=0)
     yield _splitter("GroupKFold", "small groups", X, None, groups)
+    if n_rows <= 100_000:
+        yield _splitter("GroupKFold", "thousands of folds", X, None, groups, n_splits=n_rows // 10)
     if n_rows <= 1_000_000:
         yield _splitter("StratifiedGroupKFold", "50 groups", X, y, groups % 50)
         yield _holdout("stratified by two columns", X, stratify=np.c_[y, groups % 2])
@@ -107,3 +182,5 @@ def cases(n_rows):
         yield _holdout(detail, data, floor)
         if detail in ("C order", "F order", "vector"):
             yield _holdout(f"in order, {detail}", data, shuffle=False)
+
+    yield from _native_cases(n_rows, rng)

@@ -1,9 +1,11 @@
 """Permutations, folds and hold-out sets, with every index produced."""
 
 from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
-from numpy.testing import assert_array_equal
+import polars as pl
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import model_selection as sk
 from workload import LIMIT, OURS, SCIKIT_LEARN, Workload, copy_limit, peer
 
@@ -98,6 +100,51 @@ def same_last_fold(answer, expected):
     assert_array_equal(test, expected[1])
 
 
+def label_matrix():
+    """About five labels a row, from common to rare."""
+    frequencies = 0.3 / np.arange(1, 101) ** 0.5
+    return ((np.random.default_rng(0).random((100_000, 100)) < frequencies).astype(np.int64),)
+
+
+def balanced_tests(balance, y):
+    folds = fw.assign_folds(len(y), N_FOLDS, stratify=y, balance=balance, random_state=0)
+    return y, [test for _, test in folds]
+
+
+def iterative_tests(Y):
+    from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
+
+    cv = MultilabelStratifiedKFold(N_FOLDS, shuffle=True, random_state=0)
+    return Y, [test for _, test in cv.split(Y, Y)]
+
+
+def binned_tests(y):
+    bins = np.quantile(y, np.linspace(0, 1, 101)[1:-1]).searchsorted(y)
+    cv = sk.StratifiedKFold(N_FOLDS, shuffle=True, random_state=0)
+    return y, [test for _, test in cv.split(y, bins)]
+
+
+def as_even(measure, answer, expected):
+    """The folds differ, so ours must vary no more than the baseline's in what `measure` counts."""
+    ours, theirs = (
+        np.ptp([measure(y, test) for test in tests], axis=0).mean()
+        for y, tests in (answer, expected)
+    )
+    assert ours <= theirs
+
+
+def polarbearings_ids(keys):
+    from polarbearings import hash_fold
+
+    return pl.DataFrame({"key": keys}).select(hash_fold(0, "key", k=N_FOLDS)).to_series()
+
+
+def evenly_spread(answer, expected):
+    """Each library has a hash of its own."""
+    for ids in answer, expected:
+        assert_allclose(np.bincount(np.asarray(ids, np.int64)), N_ROWS / N_FOLDS, rtol=0.01)
+
+
 WORKLOADS = [
     Workload(
         "permutation, 10M",
@@ -162,4 +209,34 @@ WORKLOADS = [
         {**both("KFold"), NUMPY: lambda X: numpy_splits(numpy_ids(X))},
         agree=same_arrays,
     ),
+    Workload(
+        "balance=quantiles, 1M",
+        6,
+        lambda: (np.random.default_rng(0).lognormal(size=1_000_000),),
+        {OURS: partial(balanced_tests, "quantiles"), SCIKIT_LEARN: binned_tests},
+        agree=partial(as_even, lambda y, test: np.sort(y[test]).searchsorted([0.1, 1, 20])),
+    ),
+    Workload(
+        "fold_ids_by_key, 10M int64",
+        2,
+        lambda: (np.random.default_rng(0).integers(0, 2**62, N_ROWS),),
+        {
+            OURS: fw.fold_ids_by_key,
+            "polars": lambda keys: pl.Series(keys).hash() % N_FOLDS,
+            **peer("polarbearings", "polarbearings", polarbearings_ids),
+        },
+        baseline="polars",
+        agree=evenly_spread,
+    ),
 ]
+if find_spec("iterstrat"):
+    WORKLOADS.append(
+        Workload(
+            "balance=labels, 100k x 100",
+            50,
+            label_matrix,
+            {OURS: partial(balanced_tests, "labels"), "iterative-stratification": iterative_tests},
+            baseline="iterative-stratification",
+            agree=partial(as_even, lambda Y, test: Y[test].sum(axis=0)),
+        )
+    )

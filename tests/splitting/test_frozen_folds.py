@@ -194,6 +194,14 @@ FROZEN = {
 }
 
 
+def test_unshuffled_group_folds_are_those_of_scikit_learn_1_9_beside_any_version():
+    found = [
+        " ".join(spell(test) for _, test in splitter(3).split(ROWS, Y, GROUPS))
+        for splitter in (ms.GroupKFold, ms.StratifiedGroupKFold)
+    ]
+    assert found == ["hijknopt glmqrswx abcdefuv", "eflmqrst ghijkuvwx abcdnop"]
+
+
 @pytest.mark.parametrize("name", DRAWS)
 def test_seeds_keep_their_rows(name):
     assert [" ".join(map(spell, DRAWS[name](seed))) for seed in SEEDS] == FROZEN[name]

@@ -6,6 +6,7 @@ from awkward import Tensor, unaligned
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import needs_sklearn
 from scipy import sparse
 from sklearn import model_selection as sk
 
@@ -154,6 +155,7 @@ def test_a_memory_map_large_enough_for_threads(tmp_path, order):
         assert np.array_equal(part, X[chosen])
 
 
+@needs_sklearn(1, 7)
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_frames_and_sparse_matrices_come_back_as_they_went_in(shuffle):
     pd, pl, pa = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from reference import assert_matches, assert_same_value, outcome_of
+from reference import assert_matches, assert_same_value, needs_sklearn, outcome_of
 from sklearn import model_selection as theirs
 
 from foldwise import model_selection as ours
@@ -13,6 +13,13 @@ from foldwise import model_selection as ours
 K_FOLDS = ["KFold", "StratifiedKFold", "GroupKFold", "StratifiedGroupKFold"]
 REPEATED = ["RepeatedKFold", "RepeatedStratifiedKFold"]
 SHUFFLED = ["ShuffleSplit", "StratifiedShuffleSplit", "GroupShuffleSplit"]
+# Older versions give other group folds. There, the frozen folds hold ours in place.
+LIKE_INSTALLED = [
+    "KFold",
+    "StratifiedKFold",
+    pytest.param("GroupKFold", marks=needs_sklearn(1, 9)),
+    pytest.param("StratifiedGroupKFold", marks=needs_sklearn(1, 8)),
+]
 
 seeds = st.integers(0, 2**32 - 1)
 sizes = st.none() | st.integers(1, 40) | st.sampled_from([0.07, 0.2, 0.29, 1 / 3, 0.5, 0.75])
@@ -44,7 +51,7 @@ def check(*args, **kwargs):
     assert_matches(lambda: run(ours, *args, **kwargs), lambda: run(theirs, *args, **kwargs))
 
 
-@pytest.mark.parametrize("name", K_FOLDS)
+@pytest.mark.parametrize("name", LIKE_INSTALLED)
 @given(data(), st.integers(2, 10), st.none() | seeds, st.booleans())
 def test_k_folds(name, arrays, n_splits, seed, shared):
     params = {"n_splits": n_splits, "shuffle": seed is not None, "seed": seed, "shared": shared}
@@ -112,6 +119,7 @@ def test_more_folds_and_classes_than_a_byte_holds(name, n_splits):
     check(name, y, y, rng.integers(0, 500, 1200), n_splits=n_splits, shuffle=True, seed=2)
 
 
+@needs_sklearn(1, 8)
 @pytest.mark.parametrize(("n_classes", "n_splits"), [(1, 9), (8, 3), (137, 9), (9000, 2)])
 def test_stratified_groups_break_float_ties_alike(n_classes, n_splits):
     if n_classes > 8192:  # An older NumPy adds that many in another order.
@@ -122,7 +130,7 @@ def test_stratified_groups_break_float_ties_alike(n_classes, n_splits):
     check("StratifiedGroupKFold", y, y, groups, n_splits=n_splits, shuffle=True, seed=0)
 
 
-@pytest.mark.parametrize("name", K_FOLDS + REPEATED + SHUFFLED)
+@pytest.mark.parametrize("name", LIKE_INSTALLED + REPEATED + SHUFFLED)
 def test_a_generator_draws_as_a_random_state_over_the_same_bits(name):
     y, groups = np.arange(60) % 3, np.arange(60) // 4 if "Group" in name else None
     params = {"shuffle": True} if name in K_FOLDS else {}

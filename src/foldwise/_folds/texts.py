@@ -5,7 +5,7 @@ from foldwise._public import shared_text
 TEXTS = {
     "arrays": """
         *arrays : arrays, data frames, sparse matrices or lists
-            Data with equally many rows. The parts come in the same containers, sparse ones as CSR.""",
+            Data with equally many rows. Parts keep their container, and sparse ones are CSR.""",
     "balance": """
         balance : {"classes", "labels", "quantiles"}, default="classes"
             What `stratify` holds. "classes": each row's class, or several columns whose distinct
