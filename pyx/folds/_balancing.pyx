@@ -32,9 +32,10 @@ cnp.import_array()
 cdef enum:
     AHEAD = 8  # How many items early their labels are fetched.
     ITEMS_PER_BATCH = 4096  # Ctrl-C is noticed between two batches.
+    LANES = 6  # The parts whose odds are summed at once, in registers. Arrays are padded for it.
     CANDIDATES = 48  # The items that are weighed for each side of an exchange.
-    PATIENCE = 4  # The sweeps without a gain after which `refine` stops.
-    SPARE_STEPS = 2000000  # A few milliseconds, which let a small problem be searched well.
+    PATIENCE = 100  # The sweeps without a gain after which `refine` stops.
+    SPARE_STEPS = 1000000  # A few milliseconds, which let a small problem be searched well.
 
 cdef struct Entry:
     int32_t label
@@ -45,6 +46,7 @@ cdef struct Label:
     double placed  # over those placed so far,
     double rate  # and per row.
     double unplaced_squares  # The sum of `surplus` squared over size, for the items to come.
+    double gain  # How much its lag tilts the odds of the current item.
     double weight  # What a squared miss of its share costs.
     int64_t first, n_items  # Where its items stand in `holders`.
 
@@ -141,7 +143,7 @@ cdef class Balancer:
         self.entries = <Entry*>self.zeros(n + 1, sizeof(Entry))
         self.labels = <Label*>self.zeros(n_labels + 1, sizeof(Label))
         self.parts = np.zeros(self.n_items, np.int32)
-        self.counts = np.zeros((n_labels + 1, self.n_parts))
+        self.counts = np.zeros((n_labels + 1 + LANES, self.n_parts))[:n_labels]
         self.part_of = <int32_t*>cnp.PyArray_DATA(self.parts)
         self.held = <double*>cnp.PyArray_DATA(self.counts)
         self.rows = self.held + n_labels * self.n_parts
@@ -209,7 +211,7 @@ cdef class Balancer:
     def draw(self, cnp.ndarray order not None):
         """Place the items in this order. No part is left empty."""
         cdef Py_ssize_t i, j, item, part, n_empty = self.n_parts
-        cdef double* odds = <double*>self.zeros(self.n_parts, sizeof(double))
+        cdef double* odds = <double*>self.zeros(self.n_parts + LANES, sizeof(double))
         cdef double* rows_left = <double*>self.zeros(65, sizeof(double))  # By bit length of size.
         cdef double filler
         order = order.copy()
@@ -250,24 +252,36 @@ cdef class Balancer:
         """Write the item's chance of each part, which can be negative, and count it as placed."""
         cdef Label* label
         cdef Label* every = self.labels + self.n_labels
-        cdef Py_ssize_t i, part, n_parts = self.n_parts
+        cdef Py_ssize_t i, part, first = 0, n_parts = self.n_parts
+        cdef const double* held
+        cdef double sums[LANES]
         cdef double surplus, gain, due = 0, by_size = 0, leverage = 0
         cdef double per_row_left = 1 / (every.total + self.slack - every.placed)
         cdef double per_row = 1.0 / self.sizes[item]
-        for part in range(n_parts):
-            odds[part] = 0
         for i in range(self.starts[item], self.starts[item + 1]):
             # This is the item's part in a least-squares fit of the label's lag by the items left.
             label = self.labels + self.entries[i].label
             surplus = self.surplus(item, self.entries[i])
             gain = (1 - label.rate) * surplus * per_row / max(label.unplaced_squares, 1e-6)
-            for part in range(n_parts):
-                odds[part] -= gain * self.held[self.entries[i].label * n_parts + part]
-            due += gain * (label.placed - label.rate * every.placed)
+            label.gain = gain
+            due += gain * label.placed
             by_size += gain * label.rate  # A part that lags in rows is expected to lag in labels.
             leverage += gain * surplus
             label.placed += self.entries[i].count
             label.unplaced_squares -= square(surplus) * per_row
+        while first < n_parts:
+            for part in range(LANES):
+                sums[part] = 0
+            for i in range(self.starts[item], self.starts[item + 1]):
+                held = self.held + self.entries[i].label * n_parts + first
+                gain = self.labels[self.entries[i].label].gain
+                for part in range(LANES):
+                    sums[part] -= gain * held[part]
+            memcpy(odds + first, sums, sizeof(sums))
+            first += LANES
+        # Having more rows must never make a part likelier, or its lead would feed itself.
+        by_size = min(max(by_size, -per_row_left), per_row_left)
+        due -= by_size * every.placed
         gain = 1 / max(leverage, 1.0)  # One item cannot close the lags of many labels at once.
         for part in range(n_parts):
             odds[part] = gain * (odds[part] + due * self.shares[part] + by_size * self.rows[part])
@@ -339,11 +353,14 @@ cdef class Balancer:
         )
 
     cdef Py_ssize_t cheapest(
-        self, Py_ssize_t label, Py_ssize_t source, Py_ssize_t target, double returned, double* cost
+        self, Py_ssize_t label, Py_ssize_t source, Py_ssize_t target, double returned,
+        double enough, double* cost,
     ) noexcept nogil:
         """Among some items with `label` in `source`, the best to move to `target`, or -1.
 
         Its change to the rows counts only against the `returned` rows that go the other way.
+        The search ends at the first whose `cost` is below `enough`. If any will do, it starts from
+        the other end, with the items that were drawn first.
         """
         cdef bint is_any = label == self.n_labels
         cdef Py_ssize_t i, item, best = -1
@@ -354,6 +371,7 @@ cdef class Balancer:
             # The items that were drawn last make the finest changes, so they come up most often.
             own = self.uniform()
             i = <Py_ssize_t>(n * own * own * own)
+            i = n - 1 - i if enough == INFINITY else i
             item = self.order[n - 1 - i] if is_any else self.holders[self.labels[label].first + i]
             self.steps += 1
             if self.part_of[item] != source:
@@ -366,13 +384,16 @@ cdef class Balancer:
             self.steps += self.starts[item + 1] - self.starts[item]
             if own < cost[0]:
                 best, cost[0] = item, own
+                if own < enough:
+                    break
         return best
 
     cdef bint exchange(self, Py_ssize_t label) noexcept nogil:
         """Try to move some of `label` from a part with too much to one with too little."""
         cdef Py_ssize_t i, part, other, first, second, third, over = 0, under = 0
         cdef Py_ssize_t wanted = self.n_labels, cells = label * self.n_parts
-        cdef double lead, there, back, rival, most = -INFINITY, least = INFINITY, worst = 0
+        cdef double lead, there, back, rival, enough
+        cdef double most = -INFINITY, least = INFINITY, worst = 0
         for part in range(self.n_parts):
             worst = max(worst, self.miss(cells + part, 0))
             lead = self.held[cells + part] - self.shares[part] * self.labels[label].total
@@ -380,23 +401,31 @@ cdef class Balancer:
             over, most = part if lead > most else over, max(lead, most)
             under, least = part if lead < least else under, min(lead, least)
         self.steps += self.n_parts
+        if worst and self.uniform() < 0.25:  # A miss may have to pass through a third part.
+            part = <Py_ssize_t>(self.uniform() * self.n_parts)
+            over, under = (over, part) if self.uniform() < 0.5 else (part, under)
         if not worst or over == under:
             return False
-        first = self.cheapest(label, over, under, 0, &there)
+        enough = 0.9 * self.shift_cost(label, 1, over, under)  # It would upset little else.
+        if self.uniform() < 0.3:  # The way out may be to trade two items that share a rare label.
+            enough = INFINITY
+        first = self.cheapest(label, over, under, 0, enough, &there)
         if first < 0:
             return False
         self.move(first, under)
         # The rows are judged for the two moves together, from where they stood before either.
         self.rows[over] += self.sizes[first]
         self.rows[under] -= self.sizes[first]
-        second = self.cheapest(self.n_labels, under, over, self.sizes[first], &back)
+        enough = -there - 1e-15
+        second = self.cheapest(self.n_labels, under, over, self.sizes[first], enough, &back)
         least = 0
         for i in range(self.starts[first], self.starts[first + 1]):
             other = self.entries[i].label
             rival = self.shift_cost(other, 1, under, over)
             wanted, least = other if rival < least else wanted, min(rival, least)
-        if wanted != self.n_labels:  # Look also among those that mend what the move upset most.
-            third = self.cheapest(wanted, under, over, self.sizes[first], &rival)
+        # Look also among the items that would mend what the move upset most.
+        if wanted != self.n_labels and back >= enough:
+            third = self.cheapest(wanted, under, over, self.sizes[first], enough, &rival)
             second, back = third if rival < back else second, min(rival, back)
         self.rows[over] -= self.sizes[first]
         self.rows[under] += self.sizes[first]

@@ -114,14 +114,14 @@ FROZEN = {
         "lgemsforxwqp bcnda hkvjuti",
     ],
     "label folds": [
-        "cdhinqsv bejklmop afgrtuwx",
-        "hjmnoqrs abdktuwx cefgilpv",
-        "deilstvw abcfjknq ghmoprux",
+        "cjpquvwx begmnort adfhikls",
+        "dkmnortu abghijwx ceflpqsv",
+        "bcgiltuv aefhknps djmoqrwx",
     ],
     "label folds of groups": [
-        "lmnopqrs ahijktwx bcdefguv",
-        "hijklmop qrstuvwx abcdefgn",
-        "nopqrsuv ghijklmt abcdefwx",
+        "efnopqrs ghijklmt abcduvwx",
+        "efhijkop glmtuvwx abcdnqrs",
+        "nqrsuvwx hijklmop abcdefgt",
     ],
     "quantile folds": [
         "hijklqrs efgnoptu abcdmvwx",
@@ -129,19 +129,19 @@ FROZEN = {
         "acgjnpuv bdklmqrt efhioswx",
     ],
     "quantile folds of groups": [
-        "almnopuv bcdeftwx ghijkqrs",
-        "hijkuvwx lmnopqrs abcdefgt",
-        "abcdeflm ghijkqrs noptuvwx",
+        "abcdlmop qrstuvwx efghijkn",
+        "ghijknuv opqrstwx abcdeflm",
+        "opqrstuv efghijkn abcdlmwx",
     ],
     "label parts": [
-        "xcosdtnmuafl ghirwj vkpqeb",
-        "cnlutrpkeasv xmijfo wgqdhb",
-        "jgubpmleorhw vsinqx ktcdaf",
+        "xboresnmtafg dhiuwj vlpqkc",
+        "clkvupnjearw xmfgbo tishqd",
+        "jgubrmleoshx vqinpw ktcdaf",
     ],
     "label parts of groups": [
         "dhmijsbrqlkc feant voxupgw",
-        "lqajrmdbhicsk gpeofn uwvxt",
-        "cadgbhktnji muxvlw epsorqf",
+        "rqbmkhcijdsl gpeofn twvuxa",
+        "dcagtbhkvuji mnxwl epsorqf",
     ],
     "quantile parts": [
         "grcpqbhwknev fdsjml tixoua",
@@ -149,8 +149,8 @@ FROZEN = {
         "bphmkjiagvxw fsolcu enqrdt",
     ],
     "quantile parts of groups": [
-        "qdopxbwtsrc hjikga nfvmleu",
-        "wvgurjhkqixs dpbocn emlfta",
+        "cdpefsarqogb jxihkw umvtnl",
+        "eqkrhfijgsn vpoaut cwdxblm",
         "ihajvgkuxwtn cdfeb lpsorqm",
     ],
     "train_test_split": [

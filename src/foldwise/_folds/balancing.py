@@ -122,7 +122,7 @@ def _attempt(
     if cover:
         balancer.cover(lots)
     ids = part_at.astype(code_dtype(len(shares))).take(balancer.parts)
-    return ids, balancer.counts[:-1, part_at.argsort()]
+    return ids, balancer.counts[:, part_at.argsort()]
 
 
 def _items(sets: LabelSets | None, groups: Labels | None) -> _Items:
