@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from foldwise._kernels import _entries, _merging, _ordering, _ranking
-from foldwise._scores.ordering import Layout, order_rows
+from foldwise._scores.ordering import Layout, order
 
 
 def pack(**changes):
@@ -101,5 +101,5 @@ def test_rows_are_ordered_by_bits_that_do_not_fit_in_a_tag(n_groups):
     rng = np.random.default_rng(0)
     scores = rng.choice([-1e300, -1, 5e-324, 1], 5000) * (1 + rng.integers(0, 50, 5000) * 2.0**-52)
     groups = rng.integers(0, n_groups, 5000)
-    rows = order_rows(scores, groups, n_groups)
+    rows = order(scores, None, groups, n_groups).rows()
     assert np.array_equal(rows, np.lexsort([-scores, groups]))

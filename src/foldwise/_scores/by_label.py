@@ -16,6 +16,7 @@ from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.classes import positions_in
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.indicators import as_indicator
+from foldwise._inputs.labels.names import Names, are_default
 from foldwise._inputs.labels.truth import are_self_explanatory
 from foldwise._inputs.numeric.scores import check_finite
 from foldwise._scores.base import Traits, checked_size
@@ -26,6 +27,7 @@ from foldwise._scores.rows import (
     Source,
     by_name,
     cells,
+    marked_rows,
     mask_of,
     read_labels,
     read_scores,
@@ -88,43 +90,44 @@ def score_counts_by_label(
     keys = None if labels is None else distinct_labels(labels)
     if keys is not None and len(keys) != scores.shape[-1]:
         raise ValueError(f"labels has {len(keys)} items, but y_score {scores.shape[-1]} columns.")
-    by_column = given.ndim == 2 and class_axis % 2
-    true_names, names = (column_names(each) if by_column else None for each in (y_true, y_score))
+    has_columns = given.ndim == 2 and class_axis % 2
+    true_names, names = (column_names(each) if has_columns else None for each in (y_true, y_score))
 
-    truth, is_counted = (None, None) if is_sparse(y_true) else read_labels(y_true, ignore)
-    if truth is None or is_counted is None or truth.shape == given.shape:
-        present, is_kept = _read_indicator(y_true, truth, is_counted, given.shape, class_axis)
-        if keys is None:
-            keys = Keys.checked(true_names or names or np.arange(scores.shape[-1])).values
+    truth, is_counted = read_labels(y_true.toarray() if is_sparse(y_true) else y_true, ignore)
+    if truth.shape == given.shape:
+        keys = _labels_of_columns(true_names, names, scores.shape[-1]) if keys is None else keys
         found = by_name(true_names, list(keys), "y_true", "the labels")
-        present, is_kept = present[..., found], None if is_kept is None else is_kept[..., found]
-        has_weight = None if is_kept is None else partial(cells, is_kept.any(axis=-1))
-    else:
-        keys = (
-            _classes_of_columns(truth.classes[is_counted], names, scores) if keys is None else keys
+        present, is_kept = (
+            None if marks is None else np.moveaxis(marks, class_axis, -1)[..., found]
+            for marks in _indicator(truth, is_counted)
         )
+    else:
+        if keys is None:
+            keys = _classes_of_columns(truth.classes[is_counted], names, scores.shape[-1])
         present, is_kept = _one_hot(truth, is_counted, keys, scores.shape)
-        has_weight = None if is_kept is None else mask_of(truth, is_counted)
-    scores = scores[..., by_name(names, list(keys), "y_score", "the labels")]
+    assert present is not None
 
-    in_given_order = (
-        None if is_kept is None else partial(cells, np.moveaxis(is_kept, -1, class_axis))
-    )
-    check_finite(np.moveaxis(scores, -1, class_axis), in_given_order)
-    weights, magnitude = read_weights(sample_weight, scores.shape[:-1], has_weight, max_size)
-    entries = count_columns(present, scores, weights, is_kept, max_size)
+    found = by_name(names, list(keys), "y_score", "the labels")
+    kept_scores = kept_rows = None
+    if is_kept is not None:
+        as_given = is_kept if isinstance(found, slice) else is_kept[..., found.argsort()]
+        kept_scores = partial(cells, np.moveaxis(as_given, -1, class_axis))
+        kept_rows = partial(cells, np.asarray(is_kept.any(axis=-1)))
+    check_finite(given, kept_scores)
+    weights, magnitude = read_weights(sample_weight, scores.shape[:-1], kept_rows, max_size)
+    entries = _count_columns(present, scores[..., found], weights, is_kept, max_size)
     traits = Traits(True, (False,), weights is not None, max_size)
     return ScoreStack._adopt(entries, Keys.checked(keys), traits, magnitude * len(keys), True)
 
 
-def count_columns(
+def _count_columns(
     present: Array,
     scores: Array,
     weights: Array | None,
-    is_kept: Array | None = None,
-    max_size: int | None = None,
+    is_kept: Array | None,
+    max_size: int | None,
 ) -> Entries:
-    """A segment for each item of the last axis. `weights` lacks that axis."""
+    """A segment for each item of the last axis, which only `weights` lacks."""
     n_columns = scores.shape[-1]
 
     def source(columns: int | slice, spread_weights: Array | None) -> Source:
@@ -135,64 +138,48 @@ def count_columns(
     if scores.size < COLUMN_BY_COLUMN_ROWS * n_columns:
         spread = None if weights is None else np.broadcast_to(weights[..., None], scores.shape)
         groups = np.broadcast_to(np.arange(n_columns, dtype=np.int32), scores.shape)
-        return (
-            source(slice(None), spread)._replace(groups=groups, n_groups=n_columns).count(max_size)
-        )
+        as_slices = source(slice(None), spread)._replace(groups=groups, n_groups=n_columns)
+        return as_slices.entries(max_size)
 
     def count_some(start: int, stop: int) -> list[Entries]:
         with threads(1):  # The columns are what threads share here.
-            return [source(column, weights).count(max_size) for column in range(start, stop)]
+            return [source(column, weights).entries(max_size) for column in range(start, stop)]
 
     grain = 1 + SORT_GRAIN * n_columns // scores.size
     return side_by_side(reduce_chunks(count_some, iadd, n_columns, grain))
 
 
-def _read_indicator(
-    y_true: Any, truth: Labels | None, is_counted: Array | None, shape: tuple[int, ...], axis: int
-) -> tuple[Array, Array | None]:
-    """Which labels each row has, and which of those cells count, with the labels' axis last."""
-    if truth is None or is_counted is None:
-        if y_true.shape != shape:
-            raise _wrong_shape(y_true.shape, shape)
-        return np.moveaxis(as_indicator(y_true, "y_true").astype(bool).toarray(), axis, -1), None
+def _indicator(truth: Labels, is_counted: Array) -> tuple[Array, Array | None]:
+    """Which cells of a multilabel target are present and, unless all do, which of them count."""
     values = truth.classes[is_counted]
     if not are_self_explanatory(values):
         as_indicator(values[np.newaxis], "y_true")  # It takes 0 and 255, but not 1 and 2.
+    is_present = is_counted.copy()
+    is_present[is_counted] = values > 0
 
     def marks(is_marked: Array) -> Array:
-        return np.moveaxis(mask_of(truth, is_marked)(0, truth.size).reshape(shape), axis, -1)
+        return marked_rows(mask_of(truth, is_marked), 0, truth.size).reshape(truth.shape)
 
-    return marks(is_counted & (truth.classes > 0)), None if is_counted.all() else marks(is_counted)
-
-
-def _classes_of_columns(classes: Array, names: list[Any] | None, scores: Array) -> Array:
-    n_columns = scores.shape[-1]
-    if len(classes) == n_columns:
-        return classes
-    if names and set(classes.tolist()) <= set(names):
-        return distinct_labels(names)
-    if classes.dtype.kind in "biuf" and ((classes >= 0) & (classes < n_columns)).all():
-        return np.arange(n_columns)
-    raise ValueError(
-        f"y_true has {len(classes)} classes, but y_score has {n_columns} columns. Pass labels, "
-        "with the class of each column, and ignore for any label that has none."
-    )
+    return marks(is_present), None if is_counted.all() else marks(is_counted)
 
 
 def _one_hot(
     truth: Labels, is_counted: Array, keys: Array, shape: tuple[int, ...]
 ) -> tuple[Array, Array | None]:
-    """As `_read_indicator`, for a class in each row."""
-    if [n for n in truth.shape if n != 1] != [n for n in shape[:-1] if n != 1]:
-        raise _wrong_shape(truth.shape, shape)
+    """As `_indicator`, for a class in each row."""
+    if shape[-1] < 2 or [n for n in truth.shape if n != 1] != [n for n in shape[:-1] if n != 1]:
+        raise ValueError(
+            f"y_true has shape {truth.shape}, and y_score has {shape[-1]} column(s) of shape "
+            f"{shape[:-1]}. y_true needs a class for each row of two or more columns, or a 0 or 1 "
+            "for each score. If the columns are not on the last axis, pass class_axis."
+        )
     columns = positions_in(keys, truth.classes, "labels and y_true")
     if len(strays := truth.classes[is_counted & (columns < 0)]):
         raise ValueError(
             f"y_true holds the label {strays[0]}, which has no column in y_score. Add it to "
             "labels, or leave out its rows with ignore."
         )
-    # Each column lies in one piece, as that is how they are read.
-    present = np.zeros((len(keys), truth.size), bool)
+    present = np.zeros((len(keys), truth.size), bool)  # Each column lies in one piece.
     is_kept = None
     if truth.size:
         present[columns.take(truth.codes), np.arange(truth.size)] = True
@@ -201,9 +188,19 @@ def _one_hot(
     return present.T.reshape(shape), is_kept
 
 
-def _wrong_shape(true_shape: tuple[int, ...], shape: tuple[int, ...]) -> ValueError:
-    return ValueError(
-        f"y_true has shape {true_shape}, and y_score has columns of scores in the shape {shape}. "
-        "y_true needs a class for each of its rows, or a 0 or 1 for each of its cells. If the "
-        "columns are not on the last axis, pass class_axis."
+def _labels_of_columns(true_names: Names, names: Names, n_columns: int) -> Array:
+    given = [each for each in (true_names, names) if each and not are_default(each)]
+    return Keys.checked(list(given[0])).values if given else np.arange(n_columns)
+
+
+def _classes_of_columns(classes: Array, names: Names, n_columns: int) -> Array:
+    if len(classes) == n_columns:
+        return classes
+    if names and not are_default(names) and set(classes.tolist()) <= set(names):
+        return distinct_labels(names)
+    if classes.dtype.kind in "biuf" and ((classes >= 0) & (classes < n_columns)).all():
+        return np.arange(n_columns)
+    raise ValueError(
+        f"y_true has {len(classes)} classes, but y_score has {n_columns} columns. Pass labels, "
+        "with the class of each column, and ignore for any label that has none."
     )

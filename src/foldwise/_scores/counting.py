@@ -64,14 +64,6 @@ def count(rows: Rows, positions: Array | None = None) -> Entries:
     return Entries(offsets, scores, positives[1:], negatives[1:])
 
 
-def count_with_positions(
-    is_positive: Array, scores: Array, weights: Array | None
-) -> tuple[Entries, Array]:
-    """The entries of all rows, even those of weight zero, and the number of each row's entry."""
-    positions = np.empty(len(scores), np.int64)
-    return count(Rows(is_positive, scores, weights), positions), positions
-
-
 def sweep(rows: Rows, dtype: type = np.float64) -> Sweep:
     offsets, scores, tps, fps = _tally(rows.with_weight(), dtype, None)
     _entries.accumulate(offsets, tps[1:], fps[1:])

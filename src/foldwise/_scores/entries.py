@@ -49,8 +49,9 @@ class Entries(NamedTuple):
         if self.merged is not None and self.merged.levels[position]:
             highest, *by_segment = self.merged
             merged = Merged(highest[rows].copy(), *(values[one].copy() for values in by_segment))
-        columns = (column[rows].copy() for column in (self.scores, self.positives, self.negatives))
-        return Entries(np.array([0, rows.stop - rows.start]), *columns, merged)
+        columns = self.scores, self.positives, self.negatives
+        scores, positives, negatives = (column[rows].copy() for column in columns)
+        return Entries(np.array([0, len(scores)]), scores, positives, negatives, merged)
 
     def totals(self) -> tuple[Array, Array]:
         """The weight of each segment's positive rows, and that of its negative rows."""

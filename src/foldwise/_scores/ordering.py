@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array, block
-from foldwise._inputs.numeric.scores import sortable
 from foldwise._kernels import _ordering, _ranking
 from foldwise._scores.ranking import sort_words
 from foldwise._threads import for_chunks, reduce_chunks, thread_count
@@ -34,11 +33,6 @@ class Ordering(NamedTuple):
         rows: Array = self.tags.view(np.int64) & (1 << self.layout.score_shift) - 1
         rows >>= 1
         return rows
-
-
-def order_rows(scores: Array, groups: Array | None = None, n_groups: int = 1) -> Array:
-    """The row numbers by group and then by descending score. `groups` holds codes."""
-    return order(sortable(scores)[0], None, groups, n_groups).rows()
 
 
 def order(

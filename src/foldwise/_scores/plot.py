@@ -38,8 +38,11 @@ def precision_recall(entries: Entries, names: list[str], ax: Axes | None) -> Axe
         recall, precision = ratio(tps, tps[-1:]), ratio(tps, tps + fps)
         lines.append((np.append(0 * recall[:1], recall), np.append(precision[:1], precision)))
     ax = _axes(ax, "Recall", "Precision", diagonal=False)
-    texts = _legend(names, "AP", measures.average_precision(entries))
-    return _draw(ax, lines, texts, "best", drawstyle="steps-pre")
+    areas = measures.average_precision(entries)
+    corner = (
+        "upper right" if 2 * np.count_nonzero(areas.values < 0.5) > len(names) else "lower left"
+    )
+    return _draw(ax, lines, _legend(names, "AP", areas), corner, drawstyle="steps-pre")
 
 
 def calibration(bins: Bins, names: list[str], ax: Axes | None) -> Axes:
@@ -99,7 +102,7 @@ def _draw(
     ours = [line for line in ax.lines if line.get_gid() == _CURVE]
     if 0 < len(ours) <= _MAX_LEGEND:
         others = [item for item in ax.get_legend_handles_labels()[0] if item not in ours]
-        place: dict[str, Any] = {"loc": corner}
+        place: dict[str, Any] = {"loc": corner, "fontsize": "small"}
         if len(ours) > _MAX_INSIDE_LEGEND:
             place = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": "x-small"}
             place |= {"labelspacing": 0.3, "frameon": False}

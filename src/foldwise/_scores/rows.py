@@ -33,7 +33,7 @@ class Source(NamedTuple):
     groups: Array | None = None
     n_groups: int = 1
 
-    def count(self, max_size: int | None) -> Entries:
+    def entries(self, max_size: int | None) -> Entries:
         size = self.scores.size
         if max_size is None or size < 2 * BOUNDED_CHUNK_ROWS:
             return self._count_rows(0, size, max_size)
@@ -55,9 +55,11 @@ class Source(NamedTuple):
             for array in (self.scores, self.weights, self.groups)
         )
         assert scores is not None
-        rows = Rows(_whole(self.is_positive, start, stop), scores, weights, groups, self.n_groups)
+        rows = Rows(
+            marked_rows(self.is_positive, start, stop), scores, weights, groups, self.n_groups
+        )
         if self.is_kept is not None:
-            rows = rows.where(_whole(self.is_kept, start, stop))
+            rows = rows.where(marked_rows(self.is_kept, start, stop))
         rows = rows.with_weight()
         return within(max_size, count(rows), rows)
 
@@ -107,7 +109,7 @@ def read_weights(
     weights = as_reals(as_array(sample_weight, "sample_weight"), "sample_weight")
     weights = in_shape(weights, "sample_weight", shape)
     if is_kept is not None:  # Whatever pads the ignored rows is not checked.
-        is_counted = _whole(is_kept, 0, weights.size).reshape(shape)
+        is_counted = marked_rows(is_kept, 0, weights.size).reshape(shape)
         weights = np.where(is_counted, weights, sum_dtype(weights)(0))
     magnitude = total_size(weights)
     if max_size is not None:
@@ -134,7 +136,8 @@ def by_name(names: list[Any] | None, wanted: list[Any], name: str, other: str) -
     return slice(None) if found is None else found
 
 
-def _whole(mask: Mask, start: int, stop: int) -> Array:
+def marked_rows(mask: Mask, start: int, stop: int) -> Array:
+    """`mask(start, stop)`, on threads."""
     if stop - start < 2 * CHECK_GRAIN:
         return mask(start, stop)
     marks = np.empty(stop - start, bool)

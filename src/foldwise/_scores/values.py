@@ -74,8 +74,10 @@ class ScoreCounts(ScoreViews[float]):
         if total_size(counts.ravel()) >= 2**63 and dtype is np.int64:
             raise OverflowError("The counts add up to more than int64 holds.")
         counts = counts.astype(dtype)
-        rows = Rows(None, values, counts[0], negative_weights=counts[1]).where(counts.any(axis=0))
-        self._keep(count(rows), Traits(weighted=weighted))
+        rows = Rows(None, values, counts[0], negative_weights=counts[1])
+        self._keep(
+            count(rows.where((counts[0] != 0) | (counts[1] != 0))), Traits(weighted=weighted)
+        )
 
     @classmethod
     def _adopt(cls, entries: Entries, traits: Traits, magnitude: float | None = None) -> Self:

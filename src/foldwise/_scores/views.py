@@ -166,11 +166,11 @@ class ScoreViews(ScoreMetrics[Value], Printable):
         return text if self.exact else f"{text}, merged to max_size: {self.max_size:,}"
 
     def _headings(self, entries: Entries) -> list[str]:
-        has_losses = measures.are_probabilities(entries).any()
+        losses = _LOSS_HEADINGS if measures.are_probabilities(entries).any() else {}
         return [
             *(["total weight", "positive weight"] if self.weighted else ["rows", "positives"]),
             *_RANKING_HEADINGS.values(),
-            *(_LOSS_HEADINGS.values() if has_losses else []),
+            *losses.values(),
             *([] if self.exact else [_BOUNDS]),
         ]
 

@@ -11,11 +11,11 @@ SORT_GRAIN = 40_000
 THRESHOLD_GRAIN = 32_000
 
 # With max_size, the rows that are sorted at a time, which sets the memory that a thread needs.
-# It fixes the order of float sums. Benchmark: "score_counts, max_size, 10M float32".
+# It fixes the order of float sums. Benchmark: "score_counts with max_size, 10M float32".
 BOUNDED_CHUNK_ROWS = 1 << 20
 
 # A sum of batches is sorted once it holds this many times the entries of its largest part. More
-# means fewer sorts and more memory. Benchmark: "sum of 1,000 ScoreCounts".
+# means fewer sorts and more memory. Benchmark: "score_counts, sum of 1,000 batches of 1,000".
 BATCHES_GROWTH = 4
 
 # A part's own objects take about as much memory as this many entries.

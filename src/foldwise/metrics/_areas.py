@@ -1,5 +1,7 @@
 """scikit-learn's areas under the ROC and precision-recall curves."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
@@ -24,6 +26,7 @@ from foldwise._inputs.numeric.scores import (
     check_probabilities,
     one_per_row,
 )
+from foldwise._public import shared_text
 from foldwise._scores import curves, measures
 from foldwise._scores.counting import Rows, count
 from foldwise._scores.ranking import concordance
@@ -35,6 +38,17 @@ BinaryMetric: TypeAlias = Callable[[Array, Array, Array | None], float]
 
 _is_average = one_of("macro", "micro", "weighted", "samples", None)
 _is_rate = number(lambda rate: 0 < rate <= 1)
+_documented = shared_text(
+    names="""
+        A data frame whose columns are named exactly as the classes, or as the columns of `y_true`,
+        is read by name.
+    """,
+    average="""
+    average : {"macro", "weighted", "micro", "samples"} or None, default "macro"
+        How several classes give one number: their plain mean, their mean by support, one area
+        over all cells, or the mean of each row's area (multilabel only). None keeps them apart.
+    """,
+)
 
 
 @like_sklearn(
@@ -44,6 +58,7 @@ _is_rate = number(lambda rate: 0 < rate <= 1)
     multi_class=one_of("raise", "ovr", "ovo"),
     labels=dense_or_none,
 )
+@_documented
 def roc_auc_score(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -65,9 +80,8 @@ def roc_auc_score(
     y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
         For two classes, the positive one's scores. For more, probabilities that sum to 1, with
         columns in the classes' sorted order. For a multilabel table, scores of the same shape.
-    average : {"macro", "weighted", "micro", "samples"} or None, default "macro"
-        How several classes give one number: their plain mean, their mean by support, one area
-        over all cells, or the mean of each row's area (multilabel only). None keeps them apart.
+        $names
+    $average
     sample_weight : array-like of shape (n_rows,), optional
         What each row counts for. Not available with "ovo".
     max_fpr : float in (0, 1], optional
@@ -82,6 +96,12 @@ def roc_auc_score(
     Returns
     -------
     float, or an array of shape (n_classes,) if `average` is None
+
+    Examples
+    --------
+    >>> from foldwise.metrics import roc_auc_score
+    >>> roc_auc_score([0, 1, 0, 1], [0.1, 0.4, 0.5, 0.9])
+    0.75
     """
     truth, scores = as_truth(y_true), as_scores(y_score)
     is_multiclass = isinstance(truth, Labels) and max(truth.classes.shape + scores.shape[1:]) > 2
@@ -110,6 +130,7 @@ def roc_auc_score(
     pos_label=lambda value: value is not None and one_label(value),
     sample_weight=dense_or_none,
 )
+@_documented
 def average_precision_score(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -129,8 +150,8 @@ def average_precision_score(
     y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
         For two classes, the positive one's scores. Otherwise one column for each class, in
         sorted order, or for each label. Each is set against the rest.
-    average : {"macro", "weighted", "micro", "samples"} or None, default "macro"
-        As in `roc_auc_score`.
+        $names
+    $average
     pos_label : number, bool or str, default 1
         Which of two classes is positive.
     sample_weight : array-like of shape (n_rows,), optional
@@ -139,6 +160,12 @@ def average_precision_score(
     Returns
     -------
     float, or an array of shape (n_classes,) if `average` is None
+
+    Examples
+    --------
+    >>> from foldwise.metrics import average_precision_score
+    >>> round(average_precision_score([0, 1, 0, 1], [0.1, 0.4, 0.5, 0.9]), 3)
+    0.833
     """
     truth, scores = as_truth(y_true), as_scores(y_score)
     weights = _row_weights(truth, scores, sample_weight)

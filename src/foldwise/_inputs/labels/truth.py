@@ -10,7 +10,7 @@ from foldwise._inputs.labels.column import Labels, UnsupportedTarget, read_colum
 from foldwise._inputs.labels.encoding import classify
 from foldwise._inputs.labels.indicators import as_indicator
 
-_SELF_EXPLANATORY = ([], [0, 1], [-1, 1], [0], [-1], [1])
+_SELF_EXPLANATORY: tuple[list[int], ...] = ([], [0, 1], [-1, 1], [0], [-1], [1])
 
 
 def as_truth(y_true: Any) -> Labels | Array:
