@@ -47,6 +47,18 @@ JOBS = {
         metrics.f1_score, *pair(n, n // 5), labels=np.arange(n // 10), average="macro"
     ),
     "ROC curve, rows": lambda n: partial(metrics.roc_curve, labels(n, 2), table(n)),
+    "score_counts_by, groups": lambda n: partial(
+        fw.score_counts_by, labels(n, n // 5, seed=1), labels(n, 2), table(n)
+    ),
+    "compare by AUC, groups": lambda n: partial(
+        fw.compare, "roc_auc", labels(n, 2), *table(2, n), groups=labels(n, n // 5, seed=1)
+    ),
+    "interval of F1, groups": lambda n: partial(
+        fw.interval, "f1", *pair(n, 10), groups=labels(n, n // 5, seed=2), average="macro"
+    ),
+    "balanced labels, rows": lambda n: partial(
+        fw.assign_folds, n, stratify=table(n, 8) < 0.2, balance="labels", random_state=0
+    ),
     "KFold, rows": lambda n: splits(ms.KFold(**SHUFFLED), labels(n, 2)),
     "StratifiedKFold, classes": lambda n: splits(ms.StratifiedKFold(**SHUFFLED), labels(n, n // 5)),
     "StratifiedShuffleSplit, classes": lambda n: splits(

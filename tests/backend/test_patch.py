@@ -104,7 +104,8 @@ def test_every_twin_is_reached_and_gives_what_foldwise_gives():
             return twin(X)
         if name == "train_test_split":
             return twin(X, random_state=0)
-        return twin(labels, groups % 2, **({"beta": 2} if name == "fbeta_score" else {}))
+        options = {"fbeta_score": {"beta": 2}, "top_k_accuracy_score": {"k": 1}}
+        return twin(labels, groups % 2, **options.get(name, {}))
 
     for _, theirs, ours in swaps.twins():
         with fw.patch(), recording() as calls:

@@ -25,7 +25,7 @@ def results():
     yield "words", fw.confusion(words[truth], words[pred], **weighted).counts
     yield "slices", fw.confusion_by(groups, truth, pred, **weighted).mcc()
     yield "logits", fw.confusion(table, table[::-1], class_axis=1).counts
-    yield "interval", fw.confusion(truth, pred).interval("kappa", random_state=0)
+    yield "interval", fw.confusion(truth, pred).interval("kappa")
     yield "many classes", metrics.matthews_corrcoef(groups, groups // 2 * 2, **weighted)
     by_row = weights[: len(table)]
     yield "multilabel", metrics.f1_score(*present, average="weighted", sample_weight=by_row)
@@ -33,8 +33,21 @@ def results():
     yield "precision", metrics.average_precision_score(truth % 2, scores.round(3), **weighted)
     yield "curve", metrics.roc_curve(truth % 2, scores.astype(np.float32))
 
+    chances = (0.5 + scores / 20).astype(np.float32)
+    counts = fw.score_counts(truth % 2, chances, **weighted)
+    yield "areas", (counts.roc_auc(), counts.average_precision(), counts.calibration_error())
+    bounded = fw.score_counts(truth % 2, chances, max_size=2**16, **weighted)
+    yield "bounded", (bounded.roc_auc_bounds(), bounded.log_loss(), bounded.brier())
+    yield "score slices", fw.score_counts_by(groups, truth % 2, chances).roc_auc()
+    yield "log loss", metrics.log_loss(truth % 2, chances)
+    yield "r2", metrics.r2_score(table, table[::-1], sample_weight=by_row)
+    yield "grouped interval", fw.interval("f1", truth, pred, groups=groups, average="macro")
+    yield "comparison", fw.compare("roc_auc", truth % 2, chances, weights, groups=groups).p_value
+
     yield "permutation", fw.permutation(N_ROWS, 0)
     yield "folds", fw.assign_folds(N_ROWS, stratify=truth, random_state=0)[2]
+    yield "by key", fw.fold_ids_by_key(groups)
+    yield "quantiles", fw.assign_folds(N_ROWS, stratify=scores, balance="quantiles", random_state=0)
     yield "parts", fw.split(scores, stratify=truth, groups=groups, random_state=0)
     yield "rows", model_selection.train_test_split(table, random_state=0)
     splitter = model_selection.StratifiedGroupKFold(shuffle=True, random_state=0)
@@ -43,6 +56,7 @@ def results():
     scaler = preprocessing.MinMaxScaler((-1, 0.3)).fit(table)
     yield "scaled", scaler.transform(np.asfortranarray(table, np.float32))
     yield "unscaled", scaler.inverse_transform(table)
+    yield "standardised", preprocessing.StandardScaler().fit(table, None, by_row).transform(table)
     yield "by fold", next(fw.scaled_folds(table, fw.assign_folds(len(table), random_state=0)))
 
 

@@ -5,6 +5,7 @@
 
 import pickle
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -67,8 +68,33 @@ CALLS = {
     "ignore": lambda a, b, c: fw.confusion(a, b, ignore=c),
     "class_axis": lambda a, b, c: fw.confusion(a, b, class_axis=-1),
     "sum": lambda a, b, c: repr(fw.confusion(a, b) + fw.confusion(c, c)),
-    "interval": lambda a, b, c: fw.confusion(a, b).interval("mcc", random_state=0),
+    "interval": lambda a, b, c: fw.confusion(a, b).interval("mcc"),
     "confusion_by": lambda a, b, c: fw.confusion_by(c, a, b),
+    "confusion_by_label": with_weights(fw.confusion_by_label),
+    "score_counts": with_weights(fw.score_counts),
+    "bounded score_counts": with_weights(fw.score_counts, max_size=4),
+    "score sum": lambda a, b, c: fw.score_counts(a, b) + fw.score_counts(a, c),
+    "score_counts_by": lambda a, b, c: fw.score_counts_by(c, a, b),
+    "score_counts_by_label": with_weights(fw.score_counts_by_label),
+    **{
+        f"interval, {name}": lambda a, b, c, name=name: fw.interval(name, a, b, sample_weight=c)
+        for name in ("accuracy", "roc_auc", "brier", "mae")
+    },
+    **{
+        f"compare, {name}": partial(fw.compare, name)
+        for name in ("accuracy", "roc_auc", "log_loss", "r2")
+    },
+    "fold_ids_by_key": lambda a, b, c: fw.fold_ids_by_key(a),
+    "time_folds": lambda a, b, c: list(fw.time_folds(a, 2)),
+    **{
+        balance: lambda a, b, c, balance=balance: fw.assign_folds(
+            6, 2, stratify=a, balance=balance, random_state=0
+        )
+        for balance in ("labels", "quantiles")
+    },
+    "StandardScaler": lambda a, b, c: (
+        preprocessing.StandardScaler().fit(a).partial_fit(b).transform(c)
+    ),
     "confusion_at_thresholds": with_weights(fw.confusion_at_thresholds),
     "ConfusionMatrix": lambda a, b, c: fw.ConfusionMatrix(np.add.outer(a, a), b),
     "Folds": lambda a, b, c: fw.Folds(a, 2),

@@ -19,16 +19,11 @@ logger = logging.getLogger("foldwise")
 reasons: ContextVar[list[str] | None] = ContextVar("foldwise_reasons", default=None)
 
 
-def hand_over(owner: Any, name: str, reason: Any = None, /, *args: Any, **kwargs: Any) -> Any:
+def hand_over(owner: Any, name: str, reason: str, /, *args: Any, **kwargs: Any) -> Any:
     """Call scikit-learn's own function or method of this name, and log that it was needed.
 
     `owner` is its module or class, and a method's instance comes first in `args`.
     """
-    if name in (ARRAY_API, INVALID, "a subclass overrides a step"):
-        import sklearn.metrics, sklearn.model_selection, sklearn.preprocessing  # noqa
-        home, (*cls, own) = getattr(sklearn, owner.__module__.split(".")[1]), owner.__qualname__.split(".")  # noqa
-        home = next(c for c in type(reason).__mro__ if c.__module__.startswith("sklearn")) if cls else home  # noqa
-        return hand_over(home, own, name, reason, *args, **kwargs)
     theirs = unpatched.get((owner, name)) or find_own(owner, name) or getattr(owner, name)
     called = f"{owner.__name__}.{name}" if isinstance(owner, type) else name
     logger.debug("%s was handed to scikit-learn: %s", called, reason)
