@@ -127,6 +127,25 @@ def test_anything_that_exports_to_arrow_is_a_column_or_a_table():
     assert MinMaxScaler().fit_transform(X).tolist() == [[0, 1], [1, 0]]
 
 
+@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical, pl.Enum(list("abcdefgh"))])
+def test_text_as_polars_exports_it(dtype):
+    text = list("abab")
+    y = pl.Series("y", text, dtype)
+    assert (
+        metrics.accuracy_score(Stream(y), text) == metrics.roc_auc_score(Stream(y), [0, 1] * 2) == 1
+    )
+    column, _, table, _ = train_test_split(Stream(y), Stream(y.to_frame()), random_state=0)
+    assert column.to_pylist() == table["y"].to_pylist() == train_test_split(text, random_state=0)[0]
+    assert as_array(Stream(y), "y").tolist() == text
+
+
+@pytest.mark.parametrize("make", [pl.Series, pa.array])
+def test_a_struct_column_is_a_frame_of_its_fields(make):
+    column = make([{"id": BIG + 1, "x": 0.5}, {"id": BIG + 2, "x": 1.5}])
+    assert column_names(column) == ["id", "x"]
+    assert as_array(column, "X").tolist() == [[BIG + 1, 0.5], [BIG + 2, 1.5]]
+
+
 def test_a_shape_needs_no_shape_attribute():
     rows = [[1, 2], [3, 4], [5, 6]]
     for table in rows, collections.deque(rows), Stream(pa.table({"a": [1] * 3, "b": [2] * 3})):

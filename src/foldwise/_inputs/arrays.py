@@ -118,7 +118,7 @@ def from_list(items: list[Any] | tuple[Any, ...], name: str, if_ragged: str) -> 
         raise ValueError(f"The rows of {name} differ in length: {if_ragged}.") from error
     if array.dtype.kind == "U":
         return np.array(items, object)
-    return unboxed(np.array(items, object)) if _may_be_rounded(array) else array
+    return unboxed(np.array(items, object)) if may_be_rounded(array) else array
 
 
 def side_by_side(columns: list[Array], n_rows: int) -> Array:
@@ -128,7 +128,7 @@ def side_by_side(columns: list[Array], n_rows: int) -> Array:
         columns, kinds = [np.fromiter(column, object, n_rows) for column in columns], {"O"}
     if len(kinds) == 1 or kinds <= set("biuf"):
         matrix = np.array(columns).reshape(len(columns), n_rows).T
-        if kinds == {"f"} or not _may_be_rounded(matrix):
+        if kinds == {"f"} or not may_be_rounded(matrix):
             return matrix
     # Casting would turn the finest dates into bare integers, so they are boxed one by one.
     boxed = [np.fromiter(c, object) if c.dtype.kind in "mM" else c.astype(object) for c in columns]
@@ -254,6 +254,6 @@ def _same_items(left: list[Any], right: list[Any]) -> bool:
     )
 
 
-def _may_be_rounded(array: Array) -> bool:
+def may_be_rounded(array: Array) -> bool:
     """Whether integers could have lost digits on their way into this array."""
     return array.dtype.kind == "f" and bool(np.count_nonzero(np.abs(array) >= EXACT_IN_FLOAT))

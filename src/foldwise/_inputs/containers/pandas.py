@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, unboxed
+from foldwise._inputs.arrays import Array, may_be_rounded, unboxed
 from foldwise._inputs.containers import Container, Frame, container
 from foldwise._inputs.numeric.numbers import as_pairs, has_large, is_long_integer, tails_of
 from foldwise._inputs.numeric.parts import Column, as_column, number_dtype
@@ -140,12 +140,8 @@ class _DataFrame(_Pandas, Frame):
 
     def array(self) -> Array:
         matrix = np.asarray(self.source)
-        may_be_rounded = (
-            matrix.dtype.kind == "f"
-            and any(dtype.kind != "f" for dtype in set(self._types))
-            and has_large(matrix)
-        )
-        return super().array() if may_be_rounded else matrix
+        has_integers = any(dtype.kind != "f" for dtype in set(self._types))
+        return super().array() if has_integers and may_be_rounded(matrix) else matrix
 
     @cached_property
     def _types(self) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, exact_array
+from foldwise._inputs.arrays import Array, exact_array, may_be_rounded
 from foldwise._inputs.containers import Container, Frame
 from foldwise._inputs.numeric.numbers import from_arrow, has_large
 from foldwise._inputs.numeric.parts import Column, as_column, number_dtype
@@ -13,6 +13,7 @@ from foldwise._tuning.containers import POLARS_ENTRIES_ROWS, POLARS_EXPORT_ROWS
 
 # Beside other columns or with nulls, polars turns these into something that is no NumPy number.
 _UNLIKE_NUMPY = ("Boolean", "Null", "UInt64")
+_SIGNED = {"Int8", "Int16", "Int32", "Int64"}
 
 # An Enum's categories and their array. Batches share them, and comparing beats converting.
 _last_order: list[tuple[Any, Array]] = []
@@ -40,9 +41,11 @@ class _Series(Container):
     def array(self) -> Array:
         if self._starts_with_text():
             return np.asarray(self.source.to_numpy())
-        # NumPy would get floats for integers beside nulls or other fields, and has no Int128.
-        if self.source.has_nulls() or self._type_name in ("Struct", "Int128", "UInt128"):
+        # Integers would become floats beside nulls or other fields, and NumPy has no Int128.
+        if self.source.has_nulls() or self._type_name in ("Int128", "UInt128"):
             return np.fromiter(self.source.to_list(), object, len(self.source))
+        if self._type_name == "Struct":
+            return _DataFrame(self.source.struct.unnest(), self.name).array()
         return np.asarray(self.source.to_numpy())
 
     def take(self, rows: Array) -> Any:
@@ -142,9 +145,13 @@ class _DataFrame(Frame):
         return {kind.__name__ for kind in set(self._types)}
 
     def array(self) -> Array:
-        # polars would round integers that stand beside nulls or beside columns of another type.
-        is_exact = self._type_names in ({"Float32"}, {"Float64"})
-        return np.asarray(self.source) if is_exact else super().array()
+        names = self._type_names
+        # Where no NumPy integer holds every column, polars fails or rounds.
+        if names & {"Int128", "UInt128"} or ("UInt64" in names and names & _SIGNED):
+            return super().array()
+        matrix = np.asarray(self.source)
+        has_integers = not names.isdisjoint(("Int64", "UInt64"))
+        return super().array() if has_integers and may_be_rounded(matrix) else matrix
 
     def column_types(self) -> list[Any]:
         can_export = "\0" not in "".join(self.source.columns)  # Names are exported as C strings.

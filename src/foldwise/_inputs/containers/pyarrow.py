@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, exact_array, unboxed
+from foldwise._inputs.arrays import Array, as_array_with_gaps, exact_array, side_by_side, unboxed
 from foldwise._inputs.containers import Container, Frame, container
 from foldwise._inputs.numeric.numbers import from_arrow
 from foldwise._inputs.numeric.parts import Column, as_column, number_dtype
@@ -27,17 +27,26 @@ class _Column(Container):
 
     def _decoded(self) -> Any:
         """Without a dictionary. It may hide a null, beside which NumPy would round integers."""
+        import pyarrow as pa
+
         column = self.source
-        return column.cast(column.type.value_type) if self.is_categorical() else column
+        if not self.is_categorical():
+            return column
+        value_type = _gatherable(column.type.value_type)
+        return column.cast(pa.dictionary(column.type.index_type, value_type)).cast(value_type)
 
     def array(self) -> Array:
         column = self._decoded()
-        if column.null_count or self._is("StructType"):
+        if column.null_count:
             return np.fromiter(column.to_pylist(), object, len(column))
+        if (fields := self.columns()) is not None:
+            arrays = [as_array_with_gaps(field, self.name) for field in fields]
+            return side_by_side(arrays, len(column))
         return np.asarray(column)
 
     def take(self, rows: Array) -> Any:
-        return self.source.take(rows)
+        own_type = self.source.type
+        return self.source.cast(_gatherable(own_type)).take(rows).cast(own_type)
 
     def column_names(self) -> list[Any] | None:
         return [field.name for field in self.source.type] if self._is("StructType") else None
@@ -85,7 +94,8 @@ class _Column(Container):
         if len(chunks) == 1:
             return chunks[0]
         # The joint dictionary may be too long for the type of the chunks' own indices.
-        return column.cast(pa.dictionary(pa.int32(), column.type.value_type)).combine_chunks()
+        joint_type = pa.dictionary(pa.int32(), _gatherable(column.type.value_type))
+        return column.cast(joint_type).combine_chunks()
 
     def entries(self) -> Array | None:
         return None if self._one_chunk is None else self._one_chunk.indices.to_numpy()
@@ -116,6 +126,13 @@ class _Column(Container):
         return _Column(pc.list_flatten(column), self.name).array().reshape(len(column), lengths[0])
 
 
+def _gatherable(arrow_type: Any) -> Any:
+    """pyarrow cannot gather rows of string views, which is how polars exports its text."""
+    import pyarrow as pa
+
+    return pa.large_string() if arrow_type == pa.string_view() else arrow_type
+
+
 def _is_within(short: Any, long: Any) -> bool:
     """Whether `long` has all the items of `short`, in the same order."""
     remaining = iter(long.to_pylist())
@@ -138,7 +155,11 @@ class _Table(Frame):
         return self.source.column(position)
 
     def take(self, rows: Array) -> Any:
-        return self.source.take(rows)
+        schema = self.source.schema
+        if all(_gatherable(kind) == kind for kind in set(schema.types)):
+            return self.source.take(rows)
+        columns = [_Column(column, self.name).take(rows) for column in self.columns()]
+        return self.source.from_arrays(columns, schema=schema)
 
     def with_values(self, values: Array, rows: Array) -> Any:
         return self.source.from_arrays(list(values.T), self.column_names())
