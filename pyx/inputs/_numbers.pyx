@@ -6,6 +6,7 @@ the caller can leave the rest to NumPy. It runs no Python code, so a list cannot
 """
 
 cimport numpy as cnp
+from cpython.bool cimport PyBool_Check
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
 from cpython.ref cimport PyObject
@@ -21,13 +22,13 @@ ctypedef fused cell:
 
 
 cdef inline bint read(object item, cell* out) except -1:
-    """Store `item` if it is an `int` or a `float` that the cell holds exactly."""
+    """Store `item` if it is a plain number that the cell holds exactly."""
     cdef int overflow = 0
     cdef long long whole
     if cell is double and PyFloat_CheckExact(item):
         out[0] = <cell>PyFloat_AS_DOUBLE(item)
         return True
-    if not PyLong_CheckExact(item):
+    if not (PyLong_CheckExact(item) or (cell is double and PyBool_Check(item))):
         return False
     whole = PyLong_AsLongLongAndOverflow(item, &overflow)
     out[0] = <cell>whole
@@ -42,6 +43,7 @@ cdef bint read_rows(PyObject** rows, cnp.ndarray result, cell* out) except -1:
     """Fill `result` from a sequence for each of its rows, or from one if it is a vector."""
     cdef Py_ssize_t i, j, width = result.shape[result.ndim - 1]
     cdef PyObject** items
+    cdef bint has_float = False
     for i in range(result.shape[0] if result.ndim == 2 else 1):
         if not is_sequence(<object>rows[i]) or PySequence_Fast_GET_SIZE(<object>rows[i]) != width:
             return False
@@ -49,7 +51,8 @@ cdef bint read_rows(PyObject** rows, cnp.ndarray result, cell* out) except -1:
         for j in range(width):
             if not read(<object>items[j], out + i * width + j):
                 return False
-    return True
+            has_float |= PyFloat_CheckExact(<object>items[j])
+    return cell is int64_t or has_float  # Booleans without a float are no floats to NumPy.
 
 
 def from_list(items):
@@ -69,7 +72,7 @@ def from_list(items):
 
 
 def from_objects(cnp.ndarray block not None):
-    """A matrix of objects as float64, if all are plain numbers, booleans or None. Else None."""
+    """A matrix of objects as float64, if all are plain numbers or None. Else None."""
     if block.ndim != 2 or not (cnp.PyArray_ISOBJECT(block) and cnp.PyArray_ISALIGNED(block)):
         return None
     cdef cnp.ndarray result = cnp.PyArray_EMPTY(2, cnp.PyArray_DIMS(block), cnp.NPY_FLOAT64, 0)
@@ -82,8 +85,6 @@ def from_objects(cnp.ndarray block not None):
             if item == NULL or item == <PyObject*>None:
                 out[0] = NAN
             elif not read(<object>item, out):
-                if type(<object>item) is not bool:
-                    return None
-                out[0] = <object>item is True
+                return None
             out += 1
     return result

@@ -7,6 +7,9 @@ import types
 
 import numpy as np
 import pytest
+import sklearn.metrics
+import sklearn.model_selection
+import sklearn.preprocessing
 from numpy.testing import assert_array_equal
 
 import foldwise as fw
@@ -129,6 +132,8 @@ def test_anything_that_exports_to_arrow_is_a_column_or_a_table():
 
 @pytest.mark.parametrize("dtype", [pl.String, pl.Categorical, pl.Enum(list("abcdefgh"))])
 def test_text_as_polars_exports_it(dtype):
+    pytest.importorskip("pyarrow", "18")  # Older ones cannot cast string views.
+    pytest.importorskip("polars", "1.10")
     text = list("abab")
     y = pl.Series("y", text, dtype)
     assert (
@@ -187,6 +192,25 @@ def test_a_lazy_collection_is_refused_with_a_remedy(library):
     ):
         with pytest.raises(TypeError, match=remedy):
             call()
+
+
+@pytest.mark.filterwarnings("ignore:The `numpy.may_share_memory`")  # scikit-learn calls it.
+def test_patched_scikit_learn_still_computes_a_small_dask_array():
+    da, y = pytest.importorskip("dask.array"), np.arange(8) % 2
+
+    def results():
+        lazy = da.from_array(y)
+        folds = sklearn.model_selection.StratifiedKFold(2).split(lazy, lazy)
+        scaled = sklearn.preprocessing.MinMaxScaler().fit_transform(2 * lazy[:, None])
+        return (
+            sklearn.metrics.f1_score(lazy, y),
+            [test.tolist() for _, test in folds],
+            scaled.tolist(),
+        )
+
+    expected = results()
+    with fw.patch():
+        assert results() == expected
 
 
 def test_only_ordered_columns_have_a_category_order():

@@ -20,7 +20,18 @@ def test_no_number_changes(rows):
 
 @pytest.mark.parametrize(
     "items",
-    [[], [[]], [1, 2], [1, 2.0], [True, False], [True, 2], [[1], (2,)], [[1], [0.5]], [[[1]]]],
+    [
+        [],
+        [[]],
+        [1, 2],
+        [1, 2.0],
+        [True, False],
+        [True, 2],
+        [True, 0.5],
+        [[1], (2,)],
+        [[1], [0.5]],
+        [[[1]]],
+    ],
 )
 def test_plain_lists_get_numpys_dtype_and_shape(items):
     array, expected = as_array(items, "y"), np.array(items)

@@ -1,4 +1,4 @@
-"""Warnings about input point at the code that passed it."""
+"""Attributes a warning to the user's own line, however deep in foldwise it was raised."""
 
 import inspect
 import warnings

@@ -1,7 +1,8 @@
 """What foldwise asks of a container. An adapter overrides only what its library does otherwise.
 
-A `Container` needs nothing beyond `array`, and a `Frame` nothing beyond `column_names` and
-`column`. The other methods keep a container's own type, or are quicker routes to the same values.
+A `Container` needs nothing beyond `array`. A `Frame` needs `column_names` and `column`, and `shape`
+if its source has none. The other methods keep a container's own type when rows are given back, or
+are quicker routes to the same values.
 """
 
 from __future__ import annotations

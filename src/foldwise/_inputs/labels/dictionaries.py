@@ -19,6 +19,7 @@ from foldwise._inputs.arrays import (
     unboxed,
 )
 from foldwise._inputs.containers import container
+from foldwise._inputs.labels.codes import code_dtype
 from foldwise._kernels import _dictionaries, _encoding
 from foldwise._threads import for_chunks, thread_count
 from foldwise._tuning.containers import DICTIONARY_LEAST_GRAIN, DICTIONARY_MOST_GRAIN
@@ -134,7 +135,7 @@ def _number_in_chunks(
     values, merged = merge(np.concatenate(own_values))
     ends = np.cumsum([len(own) for own in own_values])
     lookups = dict(zip(starts, np.split(merged, ends[:-1]), strict=True))
-    entries = np.empty(n_rows, np.uint8 if len(values) <= 256 else np.int32)
+    entries = np.empty(n_rows, code_dtype(len(values)))
 
     def translate(start: int, stop: int) -> None:
         _encoding.recode(clean(found[start][1]), 0, lookups[start], entries[start:stop])

@@ -21,6 +21,8 @@ _NUMBERS_BY_NAME: dict[str, np.dtype[Any]] = {
 @lru_cache(maxsize=64, typed=True)
 def number_dtype(column_type: Any) -> np.dtype[Any] | None:
     """NumPy's counterpart of a plain number type, which every library names much alike."""
+    if isinstance(column_type, np.dtype) and column_type == np.float16:
+        return column_type  # Only NumPy's own, since the Arrow kernel does not read it.
     return _NUMBERS_BY_NAME.get(str(column_type).lower().removesuffix("[pyarrow]"))
 
 

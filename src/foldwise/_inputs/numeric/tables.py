@@ -68,7 +68,7 @@ class Table:
         return len(self.parts) != 1 or _is_column_major(self.parts[0])
 
     def load_bands(self) -> None:
-        """Copy them once and for all, for a table that is read again and again."""
+        """Copy each band now and keep the copy, for a table that is read again and again."""
         self.parts = [part.loaded() if isinstance(part, Band) else part for part in self.parts]
 
     def unbanded(self) -> list[Part]:
@@ -90,7 +90,7 @@ class Table:
             n_cells = _tile_cells(part, copies)
             n_columns = part.shape[1]
             width = n_columns
-            if isinstance(part, np.ndarray):
+            if isinstance(part, np.ndarray):  # Cut it so that a tile's cells lie close together.
                 width = max(n_cells // n_rows, 1 if _is_column_major(part) else TILE_WIDEST)
                 width = _evened(width, n_columns)
             step = max(_evened(max(n_cells // width, 1), n_rows), height)
@@ -99,6 +99,7 @@ class Table:
                 for top in range(0, n_rows, step):
                     tiles.append(Tile(band, first + left, slice(top, top + step)))
             first += n_columns
+            # A cell that must be converted counts as several, since it takes that much longer.
             effort += n_rows * n_columns * max(TILE_CELLS // n_cells, 1)
 
         def run(start: int, stop: int) -> None:
@@ -107,7 +108,7 @@ class Table:
 
         if n_rows * first < max(len(tiles) * TILE_LEAST_SHARED_CELLS, TILE_CELLS // 2):
             run(0, len(tiles))
-        else:
+        else:  # The grain is the number of tiles that make half of TILE_CELLS in effort.
             for_chunks(run, len(tiles), max(1, len(tiles) * TILE_CELLS // (2 * effort + 1)))
 
     def read(self, tile: Tile, rows: slice | Array) -> Array:
@@ -234,7 +235,7 @@ def _evened(most: int, total: int) -> int:
 def _tile_cells(part: Part, copies: bool) -> int:
     if isinstance(part, Band):  # Reading any of its rows copies them all.
         return prod(part.shape)
-    if not isinstance(part, np.ndarray):  # Its library can take 100 microseconds to start.
+    if not isinstance(part, np.ndarray):  # Each call to its library can take 100 microseconds.
         return 4 * COPIED_TILE_CELLS
     return TILE_CELLS if is_readable(part) and not copies else COPIED_TILE_CELLS
 
