@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from plain import peak_bytes
-from reference import assert_same_value
+from reference import SKLEARN, assert_same_value, needs_sklearn
 from sklearn import metrics as theirs
 from sklearn.exceptions import UndefinedMetricWarning
 
@@ -182,7 +182,8 @@ def test_many_chunks_on_any_number_of_threads(kind, is_weighted, monkeypatch):
         )
 
     expected = answers(metrics)
-    assert_same_value(expected, answers(theirs), rtol=1e-10, atol=1e-8)
+    if SKLEARN == (1, 9) or (SKLEARN > (1, 9) and kind != "float32"):
+        assert_same_value(expected, answers(theirs), rtol=1e-10, atol=1e-8)
     for n_threads in 1, 2, 7:
         with fw.threads(n_threads):
             assert_same_value(answers(metrics), expected, rtol=0, atol=0)
@@ -196,6 +197,7 @@ def test_roc_area_takes_little_more_memory_than_the_scores():
     assert_allclose(scores, before, rtol=0)
 
 
+@needs_sklearn(1, 9)
 @given(st.lists(st.tuples(st.sampled_from([-1e300, -1, 0, 1, 1e300]), st.integers(-40, 40))))
 def test_weighted_scores_that_differ_in_their_last_bits(draws):
     centres, steps = np.array([(1, 0), *draws]).T

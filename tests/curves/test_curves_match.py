@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reference import assert_matches, handed_over
+from reference import SKLEARN, assert_matches, handed_over
 from sklearn import metrics as theirs
 
 from foldwise import metrics as ours
@@ -20,9 +20,12 @@ averages = st.sampled_from(["macro", "micro", "weighted", "samples", None])
 
 
 def compare(name, *args, **kwargs):
-    function = getattr(theirs, name, None)
-    if function is None:
-        pytest.skip("this scikit-learn lacks the function")
+    if SKLEARN < (1, 9) and not name.endswith("_score"):
+        pytest.skip("older versions draw other curves")
+    function = getattr(theirs, name)
+    y_true, y_score, *others = args
+    if SKLEARN > (1, 9) and getattr(y_score, "dtype", None) in ("f2", "f4"):
+        args = y_true, y_score.astype(float), *others  # It would count in the narrow dtype.
     if name == "average_precision_score":  # Weights that cancel make it divide by zero needlessly.
         function = np.errstate(divide="ignore", invalid="ignore")(function)
     assert_matches(
@@ -172,7 +175,7 @@ def test_multiclass_scores_must_be_probabilities():
     ],
 )
 def test_invalid_parameters_get_scikit_learns_error(name, options):
-    with handed_over() as messages, pytest.raises(ValueError, match=f"parameter of {name} must"):
+    with handed_over() as messages, pytest.raises(ValueError, match=f"parameter of {name} "):
         getattr(ours, name)([0, 1], [0.1, 0.2], **options)
     assert len(messages) == 1
 

@@ -257,6 +257,7 @@ def counts_of(*scores, **options):
         (lambda: counts_of(0.5, 2.0).calibration(), "calibration needs probabilities"),
         (lambda: counts_of(0.5).calibration(0), "bins must be"),
         (lambda: counts_of(0, 1) + counts_of(0, 1, pos_label=0), "different positive labels"),
+        (lambda: counts_of(0, 1) + fw.score_counts([-1], [0]), "labels 0, -1 and 1"),
         (lambda: counts_of(2**60 + 1) + counts_of(0.5), "would be rounded"),
         (lambda: counts_of(np.datetime64("2020")) + counts_of(0.5), "one dtype"),
         (lambda: counts_of(0.5, sample_weight=[np.nan]), "sample_weight contains NaN"),

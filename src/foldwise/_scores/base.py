@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from numbers import Integral
 from typing import Any, Literal, NamedTuple, Self
 
@@ -23,6 +22,8 @@ class Traits(NamedTuple):
     weighted: bool = False
     max_size: int | None = None
     independent: bool = True
+    pos_label_given: bool = False  # Otherwise it is 1 because the labels need not name it.
+    pos_label_seen: bool = False
 
     def plus(self, other: Traits) -> Traits:
         pos_label = other.pos_label if self.pos_label is None else self.pos_label
@@ -32,10 +33,17 @@ class Traits(NamedTuple):
                 f"{other.pos_label!r}, so they cannot be added. Count both with one pos_label."
             )
         others = tuple(dict.fromkeys(self.other_labels + other.other_labels))[:2]
+        given = self.pos_label_given or other.pos_label_given
+        if len(others) > 1 and not given:
+            raise ValueError(
+                f"Between them these counts have the labels {others[0]}, {others[1]} and 1. Pass "
+                "pos_label to set one against the rest, or ignore to leave one out."
+            )
         sizes = [size for size in (self.max_size, other.max_size) if size is not None]
         weighted = self.weighted or other.weighted
         independent = self.independent and other.independent
-        return Traits(pos_label, others, weighted, min(sizes, default=None), independent)
+        max_size, seen = min(sizes, default=None), self.pos_label_seen or other.pos_label_seen
+        return Traits(pos_label, others, weighted, max_size, independent, given, seen)
 
     def labels(self) -> Array:
         """The negative class and the positive one, or False and True if the first has no name."""
@@ -49,20 +57,36 @@ class Traits(NamedTuple):
         return exact_array([negative, positive])
 
 
+class Dtypes(NamedTuple):
+    """Those of some entries, which are known without working out a pending sum."""
+
+    scores: np.dtype[Any]
+    counts: np.dtype[Any]
+
+    def plus(self, other: Dtypes | None) -> Dtypes:
+        if other is None or other == self:
+            return self
+        if self.scores != other.scores and {self.scores.kind, other.scores.kind} & {"m", "M"}:
+            raise ValueError(
+                f"Scores of {self.scores} and of {other.scores} cannot be added. Give all batches "
+                "one dtype."
+            )
+        return Dtypes(*map(np.promote_types, self, other))
+
+
 class ScoreBase:
     """Entries and their traits. Nothing here changes, except that a pending sum gets worked out."""
 
-    __slots__ = ("_batches", "_dtype", "_magnitude", "_traits")
+    __slots__ = ("_batches", "_dtypes", "_magnitude", "_traits")
 
     def _keep(self, entries: Entries, traits: Traits, magnitude: float | None = None) -> None:
         """`magnitude` is a bound on any sum of the counts, by which overflow is foreseen."""
         if magnitude is None:
-            magnitude = sum(np.abs(side).sum(dtype=np.float64) for side in entries[2:4])
+            sides = entries.positives, entries.negatives
+            magnitude = sum(np.abs(side).sum(dtype=np.float64) for side in sides)
         self._batches, self._traits, self._magnitude = Batches.of(entries), traits, float(magnitude)
-        # The dtypes of the scores and of the counts, which are known without working out a sum.
-        self._dtype = (
-            (entries.scores.dtype, entries.positives.dtype) if len(entries.scores) else None
-        )
+        dtypes = Dtypes(entries.scores.dtype, entries.positives.dtype)
+        self._dtypes = dtypes if len(entries.scores) else None
 
     @property
     def _entries(self) -> Entries:
@@ -101,46 +125,42 @@ class ScoreBase:
 
     def _with_dependent_rows(self) -> Self:
         """A copy that refuses to give an interval."""
-        marked = copy(self)
+        marked = self.__copy__()
         marked._traits = self._traits._replace(independent=False)
         return marked
 
     def __copy__(self) -> Self:
+        """A copy by `__reduce__` would work out a pending sum."""
         twin = type(self).__new__(type(self))
-        for name in (
-            name for base in type(self).__mro__ for name in vars(base).get("__slots__", ())
-        ):
-            setattr(twin, name, getattr(self, name))
-        if hasattr(self, "__dict__"):
-            vars(twin).update(vars(self))
+        twin._batches, twin._traits = self._batches, self._traits
+        twin._dtypes, twin._magnitude = self._dtypes, self._magnitude
         return twin
 
     def _plus(self, other: ScoreBase, positions: tuple[Array, Array] | None = None) -> Self:
         traits = self._traits.plus(other._traits)
-        dtype = _dtypes_of_sum(self._dtype, other._dtype)
+        dtypes = self._dtypes.plus(other._dtypes) if self._dtypes else other._dtypes
         magnitude = self._magnitude + other._magnitude
-        if dtype is not None and magnitude > (MAX_INTEGER_TOTAL if dtype[1] == np.int64 else 1e308):
-            raise OverflowError(f"The counts add up to more than {dtype[1]} holds.")
-        terms = []
-        for term in self, other:
+        if dtypes and magnitude > (MAX_INTEGER_TOTAL if dtypes.counts.kind == "i" else 1e308):
+            raise OverflowError(f"The counts add up to more than {dtypes.counts} holds.")
+
+        def batches_of(term: ScoreBase) -> Batches:
             if traits.max_size is not None and term.max_size is None and term.weighted:
                 check_not_negative(term._entries.positives, term._entries.negatives)
-            if term._dtype is None or dtype is None or term._dtype[0] == dtype[0]:
-                terms.append(term._batches)
-            else:
-                terms.append(Batches.of(_with_scores_as(dtype[0], term._entries)))
-        total = copy(self)
-        total._batches = terms[0].plus(terms[1], traits.max_size, positions)
-        total._traits, total._dtype, total._magnitude = traits, dtype, magnitude
+            if dtypes and term._dtypes and term._dtypes.scores != dtypes.scores:
+                return Batches.of(_with_scores_as(dtypes.scores, term._entries))
+            return term._batches
+
+        total = self.__copy__()
+        total._batches = batches_of(self).plus(batches_of(other), traits.max_size, positions)
+        total._traits, total._dtypes, total._magnitude = traits, dtypes, magnitude
         return total
 
     def _has_same_counts(self, other: ScoreBase) -> bool:
         """The sums of losses that merged entries keep are left out, as batches round them apart."""
         left, right = self._entries, other._entries
-        return (
-            (self.pos_label, self.weighted) == (other.pos_label, other.weighted)
-            and all(map(same_items, left[:4], right[:4]))
-            and same_items(left.highest, right.highest)
+        compared = "offsets", "scores", "highest", "positives", "negatives"
+        return (self.pos_label, self.weighted) == (other.pos_label, other.weighted) and all(
+            same_items(getattr(left, name), getattr(right, name)) for name in compared
         )
 
     def _state(self) -> dict[str, Any]:
@@ -177,17 +197,6 @@ def check_not_negative(*weights: Array) -> None:
             "With max_size, sample_weight must not be negative: weights that cancel would hide how "
             "far the merging moved an answer. Count these rows without max_size."
         )
-
-
-def _dtypes_of_sum(left: tuple[Any, Any] | None, right: tuple[Any, Any] | None) -> Any:
-    if left is None or right is None or left == right:
-        return left or right
-    (scores, counts), (other_scores, other_counts) = left, right
-    if scores != other_scores and {scores.kind, other_scores.kind} & {"m", "M"}:
-        raise ValueError(
-            f"Scores of {scores} and of {other_scores} cannot be added. Give all batches one dtype."
-        )
-    return np.promote_types(scores, other_scores), np.promote_types(counts, other_counts)
 
 
 def _with_scores_as(dtype: np.dtype[Any], entries: Entries) -> Entries:

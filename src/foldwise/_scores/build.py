@@ -153,7 +153,8 @@ def _read(
     positive = _positive_label(classes, code, pos_label)
     if ignore is not None and code is None and pos_label is not None:
         _check_not_ignored(labels.classes, pos_label)
-    traits = Traits(positive, others, weights is not None, max_size)
+    given, seen = pos_label is not None, code is not None
+    traits = Traits(positive, others, weights is not None, max_size, True, given, seen)
     return Source(mask_of(labels, is_positive), is_kept, scores, weights), traits, magnitude
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise._inputs.arrays import Array
+from foldwise._tuning.scores import SEARCH_PROBES
 
 
 class Merged(NamedTuple):
@@ -62,15 +63,18 @@ class Entries(NamedTuple):
     def cuts(self, is_before: Callable[[Array], Array], n_cuts: int) -> Array:
         """For each segment, its start and then the first entry that is past each of some cuts.
 
-        `is_before` is given a score for each segment and cut. This is a binary search in all of
-        them at once. NumPy's own would first convert every score to the cuts' dtype.
+        `is_before` is given scores whose last two axes are segments and cuts. This searches all of
+        them at once, where NumPy's own search would first convert every score to the cuts' dtype.
+        Each round fixes some bits of the answers, by trying every value that those may have.
         """
         starts, stops = self.offsets[:-1, np.newaxis], self.offsets[1:, np.newaxis]
         found = starts.repeat(n_cuts, axis=1)
-        for bit in reversed(range(int((stops - starts).max(initial=0)).bit_length())):
-            further = found + (1 << bit)
+        n_bits = max((SEARCH_PROBES // (found.size + 1)).bit_length(), 1)
+        digits = np.arange(1, 1 << n_bits).reshape(-1, 1, 1)
+        for shift in reversed(range(0, int((stops - starts).max(initial=0)).bit_length(), n_bits)):
+            further = found + (digits << shift)
             is_inside = is_before(self.scores.take(further - 1, mode="clip")) & (further <= stops)
-            np.copyto(found, further, where=is_inside)
+            found += is_inside.sum(axis=0) << shift
         return np.concatenate([starts, found], axis=1)
 
 

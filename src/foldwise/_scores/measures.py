@@ -90,67 +90,80 @@ def mean_loss(loss: Literal["log", "brier"], entries: Entries) -> Measure:
     return Measure(ratio(loss_sums(loss, entries), np.add(*entries.totals())))
 
 
-class Bins(NamedTuple):
-    """Sums by segment and by bin of scores, lowest bin first.
+class Strays(NamedTuple):
+    """By segment and by bin, what merged entries leave open.
 
-    An entry counts in the bin of its lowest score. If it is merged it may reach into the next one,
-    and its rows are then `stray_positives` and `stray_negatives` of the lower bin.
+    An entry counts in the bin of its lowest score, and at the middle of its scores.
     """
+
+    slack: Array  # How far a bin's sum of scores may be off.
+    positives: Array  # The rows of an entry that reaches into the next bin.
+    negatives: Array
+
+
+class Bins(NamedTuple):
+    """Sums by segment and by bin of scores, lowest bin first."""
 
     scores: Array
     positives: Array
     rows: Array
-    slack: Array  # How far `scores` may be off, as merged entries count at their middle.
-    stray_positives: Array
-    stray_negatives: Array
+    strays: Strays | None
 
     def calibration(self) -> Measure:
         """The mean score and the share of positive rows, on a leading axis."""
-        strays = np.array([self.stray_positives, self.stray_negatives])
-        leaving = strays.sum(axis=0)
-        either_way = strays.copy()
-        either_way[..., 1:] += strays[..., :-1]
-        up, down = either_way
-        staying, staying_positives = self.rows - leaving, self.positives - self.stray_positives
-        means, shares = ratio(np.array([self.scores, self.positives]), self.rows)
+        values = ratio(np.array([self.scores, self.positives]), self.rows)
+        if self.strays is None:
+            return Measure(values)
+        (_, shares), (slack, *leaving) = values, self.strays
+        staying, staying_positives = (
+            self.rows - sum(leaving),
+            self.positives - self.strays.positives,
+        )
+        # A bin may lose its own strays, and gain those of the bin below.
+        up, down = (rows + np.pad(rows[:, :-1], [(0, 0), (1, 0)]) for rows in leaving)
         doubts = [
             ratio(staying_positives + up, staying + up) - shares,
             shares - ratio(staying_positives, staying + down),
-            ratio(self.slack + (up + down) / self.rows.shape[1], staying + up + down),
+            ratio(slack + (up + down) / self.rows.shape[1], staying + up + down),
             ratio(up + down, self.rows.sum(axis=1, keepdims=True)),
             (staying <= 0) & (up + down > 0),  # Even whether the bin has rows is unknown.
         ]
-        return Measure(np.array([means, shares]), np.fmax.reduce(doubts))
+        return Measure(values, np.fmax.reduce(doubts))
 
     def calibration_error(self) -> Measure:
-        # A row that changes bins takes its |label - score| out of one sum and into another.
-        n_bins = self.rows.shape[1]
-        upper_edges = np.arange(1, n_bins + 1) / n_bins
-        moved = self.stray_positives * (1 - upper_edges) + self.stray_negatives * upper_edges
-        sums = np.array([np.abs(self.positives - self.scores), 2 * moved + 3 * self.slack])
-        values, doubt = ratio(sums.sum(axis=-1), self.rows.sum(axis=-1))
-        return Measure(values, doubt)
+        total = self.rows.sum(axis=1)
+        values = ratio(np.abs(self.positives - self.scores).sum(axis=1), total)
+        if self.strays is None:
+            return Measure(values)
+        # A row that changes bins takes its |label - score| out of one sum and into another. That
+        # distance is taken at the bins' edge, and twice the slack covers the rest of it.
+        slack, positives, negatives = self.strays
+        upper_edges = np.linspace(0, 1, self.rows.shape[1] + 1)[1:]
+        moved = positives * (1 - upper_edges) + negatives * upper_edges + 2 * slack
+        return Measure(values, ratio((2 * moved + slack).sum(axis=1), total))
 
 
 def binned(entries: Entries, n_bins: int) -> Bins:
     """A score on an edge belongs to the lower bin, as in scikit-learn's `calibration_curve`."""
     _, scores, positives, negatives, merged = entries
-    upper_edges = np.linspace(0, 1, n_bins + 1)[:0:-1]
-    starts = entries.cuts(lambda found: found > upper_edges[1:], n_bins - 1)
-    edges = np.append(starts, len(scores))
-    dtype = np.float32 if scores.dtype.char in "ef" else np.float64
-    total, positive, rows = _entries.score_sums(edges, positives, negatives, clean(scores, dtype))
-    slack, stray_positives, stray_negatives = np.zeros((3, len(rows)))
+    inner_edges = np.arange(n_bins - 1, 0, -1) * (1 / n_bins)  # These are np.linspace's numbers.
+    starts = entries.cuts(lambda found: found > inner_edges, n_bins - 1)
+    edges = np.concatenate([starts.ravel(), [len(scores)]])
+
+    def sums(values: Array) -> Array:
+        floats = clean(values, np.float32 if values.dtype.char in "ef" else np.float64)
+        found = _entries.score_sums(edges, positives, negatives, floats)
+        return found.reshape(3, *starts.shape)[..., ::-1]
+
+    total, positive, rows = sums(scores)
+    strays = None
     if merged is not None and len(scores):
-        at_most = _entries.score_sums(edges, positives, negatives, clean(merged.highest, dtype))[0]
-        total, slack = (at_most + total) / 2, (at_most - total) / 2
-        first = np.minimum(edges[:-1], len(scores) - 1)
-        strays = (merged.highest[first.reshape(starts.shape)] > upper_edges).ravel() & (rows != 0)
-        stray_positives, stray_negatives = positives[first] * strays, negatives[first] * strays
-    if positives.dtype.kind == "i":
-        rows = rows.astype(np.int64)
-    sums = total, positive, rows, slack, stray_positives, stray_negatives
-    return Bins(*(values.reshape(starts.shape)[:, ::-1] for values in sums))
+        at_most, _, _ = sums(merged.highest)
+        first = np.minimum(starts[:, ::-1], len(scores) - 1)
+        is_cut = (merged.highest[first] > np.append(inner_edges[::-1], 1)) & (rows != 0)
+        strays = Strays((at_most - total) / 2, positives[first] * is_cut, negatives[first] * is_cut)
+        total = (at_most + total) / 2
+    return Bins(total, positive, rows.astype(positives.dtype), strays)
 
 
 def matrices(entries: Entries, thresholds: Array) -> Measure:

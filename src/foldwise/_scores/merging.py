@@ -43,8 +43,10 @@ class Batches(NamedTuple):
         positions: tuple[Array, Array] | None = None,
     ) -> "Batches":
         """The sum. Unless the segments line up, `positions` says where those of each side go."""
-        left, right = positions or (np.arange(self.n_segments),) * 2
-        n_segments = 1 + int(max(left.max(initial=-1), right.max(initial=-1)))
+        n_segments = self.n_segments
+        left, right = positions or (np.arange(n_segments),) * 2
+        if positions:
+            n_segments = 1 + int(max(left.max(initial=-1), right.max(initial=-1)))
         size, largest = self.size + other.size + n_segments, max(self.largest, other.largest)
         both = Batches(((self, left), (other, right)), n_segments, size, largest)
         return both if size <= BATCHES_GROWTH * largest else Batches.of(both.total(max_size))

@@ -245,13 +245,12 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
 
     def _ranked(self) -> Entries:
         """The entries, for a metric. A batch may lack the positive class, but not a total."""
-        entries = self._entries
-        if len(self._traits.other_labels) > 1 and not entries.positives.any():
+        if len(self._traits.other_labels) > 1 and not self._traits.pos_label_seen:
             warn(
                 f"No row has the positive label {self.pos_label!r}, although y_true has several "
                 f"classes, among them {list(self._traits.other_labels)}. Is pos_label misspelled?"
             )
-        return entries
+        return self._entries
 
     def _probabilities(self, name: str) -> Entries:
         entries = self._ranked()

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from foldwise._inputs.arrays import Array, as_array, as_reals
 from foldwise._inputs.numeric.scores import check_finite
 from foldwise._inputs.numeric.weights import sum_dtype, total_size
 from foldwise._public import PublicName
-from foldwise._scores.base import Traits
+from foldwise._scores.base import ScoreBase, Traits
 from foldwise._scores.counting import Rows, count
 from foldwise._scores.entries import Entries
 from foldwise._scores.merging import pooled, within
@@ -194,15 +193,11 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         ):
             raise TypeError("counts must be a mapping from each key to its ScoreCounts.")
         self._keys, self._by_label = Keys.checked(list(counts)), False
-        none, no_rows = np.zeros(0, np.int64), np.zeros(0)
-        self._keep(Entries(np.zeros(1, np.int64), no_rows, none, none), Traits())
-
-        def append(stack: ScoreStack, value: ScoreCounts) -> ScoreStack:
-            n_before = stack._batches.n_segments
-            return stack._plus(value, (np.arange(n_before), np.array([n_before])))
-
-        whole = reduce(append, counts.values(), self)
-        self._keep(whole._entries, whole._traits, whole._magnitude)
+        if counts:
+            whole = _stacked(list(counts.values()))
+            self._keep(whole._entries, whole._traits, whole._magnitude)
+        else:
+            self._keep(count(Rows(np.zeros(0, bool), np.zeros(0), n_groups=0)), Traits())
 
     @classmethod
     def _adopt(
@@ -213,6 +208,11 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         stack._keep(entries, traits, magnitude)
         stack._keys, stack._by_label = keys, by_label
         return stack
+
+    def __copy__(self) -> Self:
+        twin = super().__copy__()
+        twin._keys, twin._by_label = self._keys, self._by_label
+        return twin
 
     def __add__(self, other: ScoreStack) -> ScoreStack:
         if not isinstance(other, ScoreStack):
@@ -324,6 +324,15 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
 
         caption = f"Score stack (keys: {len(self):,}, {self._traits_text()})"
         return [display.keyed_listing(caption, self._keys, headings, describe)]
+
+
+def _stacked(values: Sequence[ScoreBase]) -> ScoreBase:
+    """A sum in which each value has a segment of its own. Halving keeps it from being quadratic."""
+    if len(values) == 1:
+        return values[0]
+    half, positions = len(values) // 2, np.arange(len(values))
+    left, right = _stacked(values[:half]), _stacked(values[half:])
+    return left._plus(right, (positions[:half], positions[half:]))
 
 
 def _read_only(array: Array) -> Array:

@@ -166,7 +166,7 @@ class ScoreViews(ScoreMetrics[Value], Printable):
         return text if self.exact else f"{text}, merged to max_size: {self.max_size:,}"
 
     def _headings(self, entries: Entries) -> list[str]:
-        losses = _LOSS_HEADINGS if measures.are_probabilities(entries).any() else {}
+        losses: dict[str, str] = _LOSS_HEADINGS if measures.are_probabilities(entries).any() else {}
         return [
             *(["total weight", "positive weight"] if self.weighted else ["rows", "positives"]),
             *_RANKING_HEADINGS.values(),

@@ -27,3 +27,7 @@ COLUMN_BY_COLUMN_ROWS = 2_000
 
 # The fewest scores that repay a thread in a check. Benchmark: "roc_auc_score, 10M float32".
 CHECK_GRAIN = 400_000
+
+# About how many scores one round of a search for thresholds looks at. Fewer take more rounds, each
+# of which costs several calls to NumPy. Sweep: "ScoreCounts.calibration".
+SEARCH_PROBES = 1_000

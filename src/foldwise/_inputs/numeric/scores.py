@@ -88,5 +88,9 @@ def check_finite(scores: Array, is_kept: Callable[[int, int], Array] | None = No
     if scores.dtype.kind not in "fmM" or not scores.size:
         return
     # Other layouts must be copied to be read in C order, which only an error's message needs.
-    if scores.flags.c_contiguous or scores.ndim == 1 or not np.isfinite(scores).all():
+    if (
+        scores.flags.c_contiguous
+        or scores.ndim == 1
+        or not np.isfinite([scores.min(), scores.max()]).all()
+    ):
         for_chunks(check_cells, scores.size, CHECK_GRAIN)
