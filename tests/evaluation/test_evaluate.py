@@ -85,6 +85,15 @@ def test_the_model_gets_the_data_as_it_is_by_default():
     assert "scaled" not in repr(result)
 
 
+@pytest.mark.parametrize("scale", [False, True])
+def test_tensors_of_a_training_loop(scale):
+    torch, seen = pytest.importorskip("torch"), []
+    features = torch.tensor(X, dtype=torch.float32)
+    for tensor in features.bfloat16(), features.requires_grad_():
+        fw.evaluate(Spy(lambda X: seen.append(np.asarray(X).dtype)), tensor, Y, scale=scale)
+    assert set(seen) == {np.dtype(np.float32)}
+
+
 def test_a_mixin_that_comes_last_gets_a_hint():
     class Backwards(BaseEstimator, ClassifierMixin):
         def fit(self, X, y):

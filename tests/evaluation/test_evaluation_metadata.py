@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from reference import SKLEARN
 from sklearn import config_context
 from sklearn import model_selection as ms
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -74,6 +75,8 @@ NESTINGS = {
 
 @pytest.mark.parametrize("nesting", NESTINGS)
 def test_groups_reach_an_inner_search(nesting, routing):
+    if nesting == "search of a selector" and routing and SKLEARN < (1, 8):
+        pytest.skip("RFECV drops the groups that are routed to it.")
     fw.evaluate(NESTINGS[nesting](Watched(2)), X, Y, cv=FOLDS, groups=GROUPS)
     assert len(SPLIT_CALLS) >= 2
     assert max(SPLIT_CALLS) == 60
@@ -178,14 +181,30 @@ def test_an_estimator_that_takes_no_weights_is_refused(model, wrap, routing):
         fw.evaluate(wrap(model), X, Y, sample_weight=WEIGHTS)
 
 
-def test_what_only_routing_can_deliver_is_refused_until_it_is_asked_for():
-    options = {"cv": FOLDS, "groups": GROUPS, "sample_weight": WEIGHTS}
-    with pytest.raises(ValueError, match="set_fit_request"):
-        fw.evaluate(CalibratedClassifierCV(GaussianNB(), cv=Watched(2)), X, Y, **options)
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        OneVsRestClassifier,
+        lambda model: CalibratedClassifierCV(make_pipeline(model), cv=2),
+        lambda model: CalibratedClassifierCV(model, cv=Watched(2)),
+    ],
+)
+def test_weights_are_routed_where_no_keyword_reaches(wrap, routing):
+    model = GaussianNB()
+    groups = GROUPS if isinstance(getattr(wrap(model), "cv", None), Watched) else None
+    result = fw.evaluate(wrap(model), X, Y, cv=FOLDS, groups=groups, sample_weight=WEIGHTS)
     with config_context(enable_metadata_routing=True):
-        model = GaussianNB().set_fit_request(sample_weight=True)
-        result = fw.evaluate(CalibratedClassifierCV(model, cv=Watched(2)), X, Y, **options)
-    assert result.confusion.weighted
+        assert not model.get_metadata_routing().consumes("fit", ["sample_weight"])
+        asking = wrap(model.set_fit_request(sample_weight=True))
+        for train, test in FOLDS:
+            keywords = {} if groups is None else {"groups": groups[train]}
+            asking.fit(X[train], Y[train], sample_weight=WEIGHTS[train], **keywords)
+            assert_allclose(result.scores[test], asking.predict_proba(X[test]))
+
+
+def test_params_keep_the_users_setting_of_routing():
+    with pytest.raises(ValueError, match=r"groups cannot reach.*enable_metadata_routing"):
+        fw.evaluate(NESTINGS["vote"](Watched(2)), X, Y, groups=GROUPS, params={"verbose": 1})
 
 
 def test_params_as_long_as_x_are_cut_to_the_training_rows():

@@ -8,9 +8,25 @@ import numpy as np
 from foldwise._evaluate.splits import Splits
 from foldwise._folds.take import take_parts
 from foldwise._inputs.arrays import Array, as_array, is_sparse
-from foldwise._inputs.containers import column_names, columns_of, container, is_categorical
+from foldwise._inputs.containers import (
+    bfloat16_bits,
+    check_in_memory,
+    column_names,
+    columns_of,
+    container,
+    is_categorical,
+)
 from foldwise._inputs.numeric.tables import as_table
 from foldwise._scaling import ColumnRange, range_of_rows, scale_rows, training_ranges
+
+
+def readable(X: Any) -> Any:
+    """`X` as it is, unless it is a tensor that an estimator could not turn into an array."""
+    check_in_memory(X=X)
+    is_unreadable = getattr(type(X), "requires_grad", None) and (
+        X.requires_grad or bfloat16_bits(X, "X") is not None
+    )
+    return as_array(X, "X") if is_unreadable else X
 
 
 def as_square(X: Any, scale: bool) -> Any:

@@ -23,6 +23,7 @@ from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.column import Labels
 
 _ROUTING = "sklearn.set_config(enable_metadata_routing=True)"
+_HAND_ON = {"BaseSearchCV", "RFE", "TransformedTargetRegressor", "RegressorChain"}
 
 
 class Metadata(NamedTuple):
@@ -46,6 +47,7 @@ def metadata_for(
     groups: Labels | None,
     searches: list[Search],
 ) -> Metadata:
+    """`estimator` must be a clone, since its final model may be made to ask for the weights."""
     if params is not None and not isinstance(params, Mapping):
         raise TypeError(f"params must be a dict of keywords for fit, got {params!r:.80}.")
     params = dict(params or {})
@@ -56,6 +58,8 @@ def metadata_for(
             return _can_route(estimator, searches, model)
         return all(each.keyword for each in searches) and (weights is None or bool(weight_keyword))
 
+    if model is not None and not can_deliver(is_routed=False):
+        _request_weights(model)
     is_routed = get_config()["enable_metadata_routing"]
     if not params and not can_deliver(is_routed):  # `params` are written for the user's setting.
         is_routed = not is_routed
@@ -126,15 +130,14 @@ def _searches(part: Any, prefix: str | None) -> Iterator[Search]:
 
 def _takes_groups(part: Any) -> bool:
     """Whether `fit` takes `groups` without routing, by name or among its other keywords."""
-    names = {kind.__name__ for kind in type(part).__mro__}
-    return bool(names & {"BaseSearchCV", "RFECV"} or has_fit_parameter(part, "groups"))
+    return bool(_class_names(part) & {"BaseSearchCV", "RFECV"} or has_fit_parameter(part, "groups"))
 
 
 def _is_search(part: Any) -> bool:
     """Whether `part` tunes a model by its `cv`. A stack or a target encoder only fits by it."""
     if isinstance(part.cv, str):  # "prefit"
         return False
-    is_named_so = any(kind.__name__.endswith("CV") for kind in type(part).__mro__)
+    is_named_so = any(name.endswith("CV") for name in _class_names(part))
     is_selector = isinstance(part, SequentialFeatureSelector)
     return is_named_so or is_selector or _takes_groups(part)
 
@@ -150,17 +153,30 @@ def _final_model(estimator: Any) -> tuple[Any, str | None]:
     if is_wrapper and isinstance(estimator, CalibratedClassifierCV):
         model, keyword = _final_model(inner)  # It only warns if its model cannot take them.
         return model, keyword if keyword == "sample_weight" else None
-    if has_fit_parameter(estimator, "sample_weight"):
+    if has_fit_parameter(estimator, "sample_weight") or isinstance(estimator, FrozenEstimator):
         return estimator, "sample_weight"
     kinds = [each.kind for each in signature(estimator.fit).parameters.values()]
     if Parameter.VAR_KEYWORD in kinds and is_wrapper:
-        return _final_model(inner)
+        model, keyword = _final_model(inner)
+        # Most of scikit-learn's wrappers hand keywords on only under routing.
+        is_theirs = estimator.fit.__module__.startswith("sklearn.")
+        return model, None if is_theirs and not _class_names(estimator) & _HAND_ON else keyword
     if Parameter.VAR_KEYWORD in kinds and hasattr(estimator, "estimators"):
         return estimator, "sample_weight"  # Votes and stacks check their own members.
     raise TypeError(
         f"{type(estimator).__name__}.fit takes no sample_weight, so the model would be scored with "
         "weights that it was not trained with. Leave them out, or choose another estimator."
     )
+
+
+def _class_names(part: Any) -> set[str]:
+    return {kind.__name__ for kind in type(part).__mro__}
+
+
+def _request_weights(model: Any) -> None:
+    if has_fit_parameter(model, "sample_weight") and hasattr(model, "set_fit_request"):
+        with config_context(enable_metadata_routing=True):
+            model.set_fit_request(sample_weight=True)
 
 
 def _can_route(estimator: Any, searches: list[Search], weighted_model: Any) -> bool:

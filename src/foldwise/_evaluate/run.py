@@ -22,7 +22,6 @@ from foldwise._evaluate.splits import Splits, read_splits
 from foldwise._evaluate.targets import Classes, Multilabel, Output, Target, read_target
 from foldwise._folds.groups import read_groups
 from foldwise._inputs.arrays import Array, check_same_length
-from foldwise._inputs.containers import check_in_memory
 from foldwise._inputs.labels.codes import code_dtype
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.numeric.weights import as_weights
@@ -97,9 +96,10 @@ def evaluate(
     >>> round(result.metric("accuracy"), 2)
     0.97
     """
-    check_in_memory(X=X)
+    X = features.readable(X)
     n_rows = check_same_length(X=X, y=y, groups=groups)
     target = read_target(estimator, y, pos_label)
+    estimator = clone(estimator)
     weights = as_weights(sample_weight, n_rows)
     if weights is not None and (weights < 0).any():
         raise ValueError(f"sample_weight is negative at row {np.argmax(weights < 0)}.")

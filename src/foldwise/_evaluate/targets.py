@@ -6,8 +6,9 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier, is_regressor
 
 from foldwise._confusion import ConfusionStack, confusion, confusion_by, confusion_by_label
+from foldwise._confusion.given import distinct_labels
 from foldwise._evaluate.record import Task, in_columns
-from foldwise._inputs.arrays import Array, as_array, as_reals, at, is_sparse
+from foldwise._inputs.arrays import Array, as_array, as_reals, at, is_sparse, shape_of
 from foldwise._inputs.containers import column_names, container
 from foldwise._inputs.labels.classes import position_of
 from foldwise._inputs.labels.encoding import encode
@@ -109,7 +110,7 @@ class Multilabel(Target):
         self.truth = _dense(indicator, "y")
         self.y = indicator if is_sparse(y) else self.truth.astype(np.int64)
         names = column_names(y) or range(indicator.shape[1])
-        self.classes: Array = as_array(list(names), "The names of y")
+        self.classes: Array = distinct_labels(list(names))
 
     def balancing(self) -> dict[str, Any]:
         return {"stratify": self.y, "balance": "labels"}
@@ -138,7 +139,7 @@ def read_target(estimator: Any, y: Any, pos_label: Any) -> Target:
         raise _not_a_model(estimator)
     target: Target
     if is_classifier(estimator):
-        shape = getattr(y, "shape", None) or as_array(y, "y").shape
+        shape = shape_of(y, "y")
         target = Multilabel(y) if len(shape) == 2 and shape[1] > 1 else Classes(y, pos_label)
     elif is_regressor(estimator):
         target = Target(y)
