@@ -90,7 +90,7 @@ cdef inline void add_weights(
         seen[cells[i]] = 1
 
 
-cdef inline void add_cells(
+cdef inline bint add_cells(
     const Pairs* pairs,
     Py_ssize_t start,
     Py_ssize_t n,
@@ -110,7 +110,7 @@ cdef inline void add_cells(
     elif pairs.weights:
         add_weights(cells, <const double*>pairs.weights + start, n, <double*>counts, totals.seen)
     elif comes_in_runs(<const uint32_t*>cells, <const uint32_t*>cells, n):
-        add_runs(<const uint32_t*>cells, <const uint32_t*>cells, n, 0, MAX_KEY, counts)
+        return add_runs(cells, cells, n, 0, <uint32_t>totals.n_cells, counts)
     elif totals.lanes:
         for i in range(n):
             cells[i] = in_lane(cells[i], i)
@@ -118,6 +118,7 @@ cdef inline void add_cells(
     else:
         for i in range(n):
             counts[cells[i]] += 1
+    return True
 
 
 cdef inline uint32_t in_lane(uint32_t cell, Py_ssize_t row) noexcept nogil:
@@ -225,11 +226,13 @@ cdef bint add_rows(const Pairs* pairs, Totals totals) noexcept nogil:
             for i in range(n):
                 cells[i] = truth[i] + (0 if truth[i] == pred[i] else width)
                 pred[i] += 3 * width if truth[i] == pred[i] else 2 * width
-            add_cells(pairs, start, n, groups, pred, totals)
+            if not add_cells(pairs, start, n, groups, pred, totals):
+                return False
         else:
             for i in range(n):
                 cells[i] = truth[i] * width + pred[i]
-        add_cells(pairs, start, n, groups, cells, totals)
+        if not add_cells(pairs, start, n, groups, cells, totals):
+            return False
     return True
 
 
@@ -261,7 +264,7 @@ def add_pairs(
     cnp.ndarray seen,
     cnp.ndarray truth not None,
     cnp.ndarray pred not None,
-    int64_t base,
+    int64_t true_base,
     cnp.ndarray weights,
     cnp.ndarray groups,
     int64_t group_base,
@@ -272,6 +275,7 @@ def add_pairs(
 
     `counts` has the shape (groups, classes, classes). With `per_class` it has the shape
     (groups, 4, classes): true positives, false negatives, false positives and a row of no meaning.
+    A column's codes are its entries minus its base.
     Weights also mark their cells in `seen`, because they may add up to zero.
     """
     cdef Py_ssize_t n = cnp.PyArray_SIZE(truth)
@@ -283,7 +287,7 @@ def add_pairs(
         raise ValueError("the kernel needs a stack of matrices")
     if not 0 < totals.n_cells <= MAX_KEY or n > MAX_KEY:
         raise ValueError(f"the kernel takes at most {MAX_KEY} cells and rows")
-    pairs.truth = column_of(truth, n, base, counts.shape[2])
+    pairs.truth = column_of(truth, n, true_base, counts.shape[2])
     pairs.pred = column_of(pred, n, pred_base, counts.shape[2])
     pairs.groups.entries = NULL
     if groups is not None or counts.shape[0] != 1:

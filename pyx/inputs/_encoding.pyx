@@ -13,6 +13,7 @@ from arrays cimport (
     BOOL, FLOAT16, INT32, INT64, OTHER, UINT8, UINT64, Kind, kind_of, number, readable, writable
 )
 from codes cimport BLOCK, Column, block_size, column_of, read_codes
+from runs cimport add_runs, comes_in_runs
 
 cnp.import_array()
 
@@ -36,7 +37,10 @@ cdef bint tally_codes(const Column* column, int64_t* counts) noexcept nogil:
         n = block_size(column, start)
         if not read_codes(column, start, n, codes):
             return False
-        if few:
+        if comes_in_runs(<const uint32_t*>codes, <const uint32_t*>codes, n):
+            if not add_runs(<uint32_t*>codes, <uint32_t*>codes, n, 0, column.width, counts):
+                return False
+        elif few:
             for i in range(n):
                 codes[i] = codes[i] * LANES + (<uint32_t>i & (LANES - 1))
             for i in range(n):

@@ -64,7 +64,7 @@ def count_tables(
                 ) from None
             keys = slices.classes
         counts, seen = _add_up(pair[0], pair[1], weights, slices, per_class=False)
-        if slices and not slices.is_exact:
+        if slices is not None and not slices.is_exact:
             (used,) = np.einsum("gij->g", seen).nonzero()
             if len(used) < len(counts):
                 keys, counts = slices.classes[used], counts.take(used, axis=0)
@@ -104,10 +104,13 @@ def classes_in_use(seen: Array) -> Array:
     """The positions of the classes that have a row or a prediction in any matrix of a stack."""
     # Over a short last axis, einsum is several times faster than sum. It adds booleans with "or".
     matrix = seen[0] if len(seen) == 1 else np.einsum("gij->ij", seen)
+    used: Array = matrix.diagonal().nonzero()[0]
+    if len(used) == len(matrix):
+        return used
+    # Only the classes that were never predicted rightly need a search, and usually they are few.
     is_used: Array = matrix.diagonal() != 0
-    if len(rest := (~is_used).nonzero()[0]):  # Usually few classes are never predicted rightly.
-        at = rest if 4 * len(rest) < len(matrix) else slice(None)
-        is_used[at] = np.add.reduce(matrix[at], 1) | np.add.reduce(matrix[:, at], 0)
+    rest = ~is_used if 4 * len(used) > 3 * len(matrix) else slice(None)
+    is_used[rest] = np.add.reduce(matrix[rest], 1) | np.add.reduce(matrix[:, rest], 0)
     return is_used.nonzero()[0]
 
 
@@ -116,18 +119,16 @@ def rearranged(counts: Array, positions: Array) -> Array:
 
     The result is `counts` itself if nothing moves.
     """
-    n_classes, width = len(positions), counts.shape[2]
-    check_cells(len(counts), n_classes)
-    first = int(positions[0]) if n_classes else -1
-    if first >= 0 and positions.tolist() == list(range(first, first + n_classes)):
-        kept = slice(first, first + n_classes)
-        return counts if n_classes == width else counts[:, kept, kept].copy()
-    if not width:
-        return np.zeros((len(counts), n_classes, n_classes), counts.dtype)
-    picked = counts.take(positions, axis=1).take(positions, axis=2)
-    if len(absent := (positions < 0).nonzero()[0]):
-        picked[:, absent] = picked[:, :, absent] = 0
-    return picked
+    listed, (n_matrices, _, width) = positions.tolist(), counts.shape
+    check_cells(n_matrices, len(listed))
+    if -1 in listed:  # That position picks the last row and column, so zeros are put there.
+        padded = np.zeros((n_matrices, width + 1, width + 1), counts.dtype)
+        padded[:, :width, :width] = counts
+        counts = padded
+    elif listed and listed == list(range(listed[0], listed[-1] + 1)):
+        kept = slice(listed[0], listed[-1] + 1)
+        return counts if len(listed) == width else counts[:, kept, kept].copy()
+    return counts.take(positions, 1).take(positions, 2)
 
 
 def check_cells(n_matrices: int, n_classes: int) -> None:

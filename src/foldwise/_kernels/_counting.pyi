@@ -8,7 +8,7 @@ def add_pairs(
     seen: NDArray[np.bool] | None,
     truth: NDArray[Any],
     pred: NDArray[Any],
-    base: int,
+    true_base: int,
     weights: NDArray[Any] | None,
     groups: NDArray[Any] | None,
     group_base: int,

@@ -30,7 +30,8 @@ def check_comparable(vectors: Sequence[Array], names: str) -> None:
 
 def joined(vectors: Sequence[Array], names: str) -> Array:
     """The vectors end to end, in a dtype that changes no label."""
-    if {vector.dtype.kind for vector in vectors} == {"U"}:
+    kinds = {vector.dtype.kind for vector in vectors}
+    if len(kinds) == 1 and kinds.isdisjoint("OmM"):
         return np.concatenate(vectors)
     check_comparable(vectors, names)
     vectors = _with_one_kind_of_time([vector for vector in vectors if vector.size] or vectors[:1])
@@ -50,22 +51,22 @@ def sort_classes(labels: Array, names: str) -> tuple[Array, Array]:
     try:
         order = labels.argsort(kind="stable" if labels.dtype.kind in "OU" else None)
         ordered = labels[order]
-        is_new = np.zeros(len(ordered), bool)
-        is_new[1:] = ordered[1:] != ordered[:-1]
+        differs = ordered[1:] != ordered[:-1]
         if labels.dtype.kind == "O":
-            _check_total_order(ordered, is_new, names)
+            _check_total_order(ordered, differs, names)
     except TypeError as error:
         kinds = sorted({type(label).__name__ for label in labels})
         mix = f"Mix of label input types ({' and '.join(kinds)})"
         cause = mix if len(kinds) > 1 else f"Labels of type {kinds[0]} cannot be sorted"
         raise ValueError(f"{cause} in {names}.") from error
-    positions = np.empty(len(ordered), np.int32)
+    is_new, positions = np.zeros(len(ordered), bool), np.empty(len(ordered), np.int32)
+    is_new[1:] = differs
     positions[order] = np.add.accumulate(is_new.astype(np.int32), 0, np.int32)
     is_new[:1] = True
     return ordered[is_new], positions
 
 
-def _check_total_order(ordered: Array, is_new: Array, names: str) -> None:
+def _check_total_order(ordered: Array, differs: Array, names: str) -> None:
     """Sorting brings equal labels together only if each new label is greater than the last.
 
     Sets compare by inclusion, for one, so Python sorts them without an error and without an order.
@@ -77,7 +78,7 @@ def _check_total_order(ordered: Array, is_new: Array, names: str) -> None:
                 "nothing. Fill it in, or leave out such rows."
             )
     with np.errstate(invalid="ignore"):  # Comparing a NaN inside an object sets the flag.
-        (unordered,) = (is_new[1:] & ~(ordered[:-1] < ordered[1:])).nonzero()
+        (unordered,) = (differs & ~(ordered[:-1] < ordered[1:])).nonzero()
     if len(unordered):
         left, right = ordered[unordered[0] : unordered[0] + 2]
         raise ValueError(

@@ -25,6 +25,7 @@ from foldwise._threads import for_chunks, reduce_chunks
 from foldwise._tuning.labels import LABEL_GRAIN
 
 _NOT_A_TIME = np.iinfo(np.int64).min
+_KERNEL_DTYPES = frozenset(map(np.dtype, "?bBhHiIqQfd"))
 
 # Writes the entries of the rows from `start` to `stop` into the array that it is given.
 Fill = Callable[[int, int, Array], None]
@@ -129,7 +130,11 @@ class Labels:
     def block(self, start: int, stop: int) -> Array:
         """The entries of these rows, in a form that the kernels read."""
         if (fill := self._fill) is None:
-            return _readable(flat_rows(self.entries, start, stop, self.entries.ndim))
+            entries, flags = self.entries, self.entries.flags
+            # Entries in C order are always a vector, since `__init__` flattens them.
+            if flags.c_contiguous and flags.aligned and entries.dtype in _KERNEL_DTYPES:
+                return entries[start:stop]
+            return _readable(flat_rows(entries, start, stop, entries.ndim))
         entries = np.empty(stop - start, code_dtype(len(self.classes)))
         fill(start, stop, entries)
         return entries

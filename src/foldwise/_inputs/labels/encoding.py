@@ -65,8 +65,8 @@ def encode(obj: Any, name: str, *, strict: bool = True, missing_is_label: bool =
             labels = _hashed(labels)
     if strict:
         check_dictionary(labels, allow_missing=missing_is_label)
-    elif labels.dictionary is not None and not missing_is_label:
-        labels.refuse_values(are_missing(labels.dictionary))
+    elif not (missing_is_label or labels.dictionary is None or labels.classes.dtype.kind in "USiu"):
+        labels.refuse_values(are_missing(labels.classes))
     (found,) = _number([labels], _TO_STORE_WITH_MISSING if missing_is_label else _TO_STORE)
     n_classes = len(found.classes)
     codes = found.store() if found.is_computed else recoded(found, np.arange(n_classes), n_classes)
@@ -139,9 +139,11 @@ def _width(low: int, high: int) -> int:
 def _by_sample(columns: Sequence[Labels], spare: int) -> list[Labels] | None:
     is_whole = columns[0].size <= tuning.GUESS_ALL_ROWS
     samples = [c.block(0, c.size) if is_whole else c.sample(tuning.GUESS_ROWS) for c in columns]
-    lows, highs, bad_rows = zip(*map(_encoding.bounds, samples), strict=True)
-    low, high = min(lows), max(highs)
-    if max(bad_rows) >= 0:
+    low, high, bad_row = _encoding.bounds(samples[0])
+    for sample in samples[1:]:
+        other_low, other_high, other_bad_row = _encoding.bounds(sample)
+        low, high, bad_row = min(low, other_low), max(high, other_high), max(bad_row, other_bad_row)
+    if bad_row >= 0:
         return None
     is_exact = high - low <= 1
     if not (is_whole or is_exact):  # The sample has probably missed the ends of the range.
@@ -303,7 +305,7 @@ def _as_classes(numbers: Array, columns: Sequence[Labels]) -> Array:
             return numbers
     if dtype.char == "e":  # A guessed range may reach past the dtype's own.
         numbers = numbers.clip(-_LARGEST_FLOAT16, _LARGEST_FLOAT16)
-    return numbers.astype(dtype)
+    return numbers.astype(dtype, copy=False)
 
 
 def tally(labels: Labels, base: int, width: int) -> Array:

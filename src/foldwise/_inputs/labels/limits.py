@@ -1,6 +1,5 @@
 """Refuses labels with more classes than a matrix of counts can hold."""
 
-from collections.abc import Sized
 from math import isqrt
 from typing import Any
 
@@ -29,7 +28,7 @@ def check_class_limit(n_classes: int, limit: int) -> None:
 
 def check_first_rows(obj: Any, name: str, limit: int) -> None:
     """Refuse too many distinct texts before all are hashed, which takes seconds for millions."""
-    is_vector = isinstance(obj, Sized) and not is_sparse(obj) and getattr(obj, "ndim", 1) == 1
+    is_vector = getattr(obj, "ndim", 1) == 1 and hasattr(obj, "__len__") and not is_sparse(obj)
     if not (is_vector and len(obj) > 16 * limit and hasattr(obj, "__getitem__")):
         return
     column = container(only_column(obj, name), name)
