@@ -216,9 +216,6 @@ class Labels:
             "most 64 bits. Were scores passed as labels?",
         )
 
-    def __iter__(self) -> Any:  # For callers that still unpack the result of `encode`.
-        return iter((self.classes, self.codes, self.counts))
-
 
 def as_labels(obj: Any, name: str, *, any_shape: bool = False) -> Labels:
     """Class labels: a vector or an (n, 1) column unless `any_shape`."""
