@@ -144,17 +144,10 @@ def _add_up(
 ) -> tuple[Array, Array]:
     width = len(truth.classes)
     shape = 1 if groups is None else len(groups.classes), 4 if per_class else width, width
-    # Where the counting itself is not worth sharing among threads, a costly column still is.
-    if truth.size < 4 * (prod(shape) if weights is None else max(prod(shape), _SUMMED_ROWS)):
-        for column in truth, pred:
-            if column.grain < LABEL_GRAIN:
-                column.store()
-    grain = min(truth.grain, pred.grain) if weights is None else _SUMMED_ROWS
-    is_stored_pair = weights is None and not (truth.is_computed or pred.is_computed)
-    if is_stored_pair and prod(shape) <= 4 and truth.entries.itemsize == pred.entries.itemsize == 1:
-        grain *= 4  # Two classes of one byte are counted that much faster.
-    # Each chunk clears and merges its own counts, so it needs the work of several rows for a cell.
-    grain = max(grain, 4 * prod(shape) * min(grain, _SUMMED_ROWS) // _SUMMED_ROWS)
+    is_small = truth.size < min(truth.grain, pred.grain, _SUMMED_ROWS)
+    grain = (
+        truth.size if is_small else _rows_per_chunk(truth, pred, prod(shape), weights is not None)
+    )
     step = min(2 * grain, _MAX_BLOCK_ROWS)
 
     def add_chunk(start: int, stop: int) -> tuple[Array, Array]:
@@ -184,3 +177,17 @@ def _add_up(
         return left
 
     return reduce_chunks(add_chunk, merge, truth.size, grain)
+
+
+def _rows_per_chunk(truth: Labels, pred: Labels, n_cells: int, weighted: bool) -> int:
+    """The grain of the counting. If that leaves threads idle, costly columns are stored first."""
+    if truth.size < 4 * max(n_cells, _SUMMED_ROWS if weighted else 0):
+        for column in truth, pred:
+            if column.grain < LABEL_GRAIN:
+                column.store()
+    grain = _SUMMED_ROWS if weighted else min(truth.grain, pred.grain)
+    are_bytes = all(not c.is_computed and c.entries.itemsize == 1 for c in (truth, pred))
+    if are_bytes and n_cells <= 4 and not weighted:
+        grain *= 4  # Two classes of one byte are counted that much faster.
+    # Each chunk clears and merges its own counts, so it needs the work of several rows for a cell.
+    return max(grain, 4 * n_cells * min(grain, _SUMMED_ROWS) // _SUMMED_ROWS)

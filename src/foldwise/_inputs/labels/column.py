@@ -158,9 +158,13 @@ class Labels:
 
     def with_dictionary(self, dictionary: Array, base: int, is_exact: bool = False) -> "Labels":
         """The same entries, read as positions in `dictionary` that count from `base`."""
-        labels = Labels.__new__(Labels)
-        labels.__dict__ = self.__dict__.copy()
-        labels.dictionary, labels.base, labels.is_exact = dictionary, base, is_exact
+        if self._fill is None:
+            labels = Labels(self.name, self.entries, dictionary, is_exact)
+        else:
+            labels = self.computed(
+                self.name, self.shape, dictionary, self._fill, self.grain, is_exact
+            )
+        labels.shape, labels.base = self.shape, base
         return labels
 
     def with_rows_replaced(self, is_ignored: Array) -> "Labels":
