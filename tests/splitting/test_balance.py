@@ -67,6 +67,12 @@ def test_each_label_is_within_a_row_or_two_of_its_share(name):
         assert_allclose(part.sum(axis=0), share * Y.sum(axis=0), atol=2)
 
 
+def test_rows_that_share_a_rare_label_are_traded_to_even_out_a_common_one():
+    Y = np.repeat([[1, 0], [0, 1], [1, 1]], [3000, 60, 40], axis=0)
+    for seed in range(20):
+        assert not np.ptp(label_counts(Y, fold_ids(Y, "labels", 2, seed)), axis=0).any()
+
+
 def test_any_form_of_an_indicator_matrix_gives_the_same_folds():
     pd = pytest.importorskip("pandas")
     Y = np.random.default_rng(0).random((6000, 100)) < 0.03

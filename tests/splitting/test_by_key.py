@@ -10,7 +10,7 @@ from uuid import UUID
 
 import numpy as np
 import pytest
-from awkward import unaligned
+from awkward import Tensor, unaligned
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
@@ -235,6 +235,10 @@ def test_types_that_only_frame_libraries_have():
     assert ids(pa.array([UUID(int=256).bytes], pa.binary(16))) == ids([UUID(int=256)])
     for dtype in pl.Categorical, pl.Enum(["z", "b", "a"]):
         assert ids(pl.Series(["a", "b"] * 3000, dtype=dtype)) == ids(["a", "b"] * 3000)
+
+
+def test_a_list_of_tensors_is_read_as_their_values():
+    assert ids([Tensor(np.array(7)), Tensor(np.array([1, 2]))]) == ids([7, (1, 2)])
 
 
 def test_a_row_keeps_its_fold_among_any_others_on_any_number_of_threads():

@@ -57,7 +57,7 @@ def test_each_group_lands_in_a_part_about_as_often_as_its_share(name, kind):
 
 @pytest.mark.parametrize(("stratify", "balance"), [(LABELS, "labels"), (AMOUNTS, "quantiles")])
 def test_each_row_lands_in_a_part_about_as_often_as_its_share(stratify, balance):
-    assert_fair(part_rates(60, stratify=stratify, balance=balance), 1.35)
+    assert_fair(part_rates(60, stratify=stratify, balance=balance), 1.25)
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(10).repeat([20, 10, 8, 5, 4, 3, 2, 2, 2, 1])])

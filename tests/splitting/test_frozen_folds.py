@@ -111,7 +111,7 @@ FROZEN = {
     "stratified grouped parts": [
         "deqfntbsrpoc jxihkw ugvmla",
         "anjwgehifxk udcvbpo mqtlrs",
-        "lgemsforxwqp bcnda hkvjuti",
+        "gfaltemsxwrq nucdvb pkhijo",
     ],
     "label folds": [
         "cjpquvwx begmnort adfhikls",
@@ -129,14 +129,14 @@ FROZEN = {
         "acgjnpuv bdklmqrt efhioswx",
     ],
     "quantile folds of groups": [
-        "abcdlmop qrstuvwx efghijkn",
-        "ghijknuv opqrstwx abcdeflm",
+        "abcdlmwx opqrstuv efghijkn",
+        "aghijkuv lmnopqrs bcdeftwx",
         "opqrstuv efghijkn abcdlmwx",
     ],
     "label parts": [
-        "xboresnmtafg dhiuwj vlpqkc",
-        "clkvupnjearw xmfgbo tishqd",
-        "jgubrmleoshx vqinpw ktcdaf",
+        "xbntcvmgwaef dhilsk upqroj",
+        "cmkwvtnfdaux phegbi sorlqj",
+        "jeubrokdqsfv mlghix twcnap",
     ],
     "label parts of groups": [
         "dhmijsbrqlkc feant voxupgw",

@@ -85,14 +85,14 @@ def share_out(
     """
     items = _items(sets, groups)
     n_labels = 0 if sets is None else len(sets.names)
-    ids, counts = _attempt(items, n_labels, shares, targets, draws, groups is None, cover)
+    ids, counts = _attempt(items, n_labels, shares, targets, draws, cover)
     if cover and not counts.all():
         # Where the sizes are tight, only another choice of groups can make room for every label.
         is_due = np.bincount(items.codes, minlength=n_labels) >= len(shares)
         for _ in range(min(_MOST_RETRIES, _RETRIED_ENTRIES // (len(items.codes) + len(ids)))):
             if counts[is_due].all():
                 break
-            other = _attempt(items, n_labels, shares, targets, draws, groups is None, cover)
+            other = _attempt(items, n_labels, shares, targets, draws, cover)
             if np.count_nonzero(other[1][is_due]) > np.count_nonzero(counts[is_due]):
                 ids, counts = other
     return ids if groups is None else ids_by_row(groups, ids, len(shares)), counts
@@ -104,7 +104,6 @@ def _attempt(
     shares: Array,
     targets: Array,
     draws: _shuffling.Draws,
-    are_rows: bool,
     cover: bool,
 ) -> tuple[Array, Array]:
     part_at = shuffled_rows(len(shares), draws)  # The kernel breaks ties by position.
@@ -116,8 +115,7 @@ def _attempt(
     )
     lots = shuffled_rows(len(items.sizes), draws)
     balancer.draw(lots.take(balancer.ranks().take(lots).argsort(kind="stable")))
-    # Among unequal parts, exchanges would drive the large and the unusual groups into the largest.
-    if n_labels and (are_rows or not balancer.are_unequal):
+    if n_labels and balancer.can_refine:
         balancer.refine()
     if cover:
         balancer.cover(lots)

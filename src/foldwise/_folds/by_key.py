@@ -224,6 +224,8 @@ def _simplified(key: Any) -> Any:
         return int(key)
     if hasattr(key, "as_integer_ratio"):
         return _simplified_number(key)
+    if hasattr(key, "__dlpack__"):  # A tensor, such as one id of a batch.
+        return as_array_with_gaps(key, "keys")
     raise TypeError(
         f"keys holds a {type(key).__name__}, but a key is a real number, text, bytes, a date, a "
         "duration, a UUID or a tuple of those."

@@ -14,7 +14,7 @@ from foldwise._folds.groups import check_groups_are_whole
 from foldwise._folds.indices import Split, new_ids, train_and_test
 from foldwise._folds.shuffling import as_count
 from foldwise._folds.texts import documented
-from foldwise._inputs.arrays import Array, as_array, row_count
+from foldwise._inputs.arrays import Array, as_array, row_count, unboxed
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import tally
 from foldwise._public import PublicName
@@ -177,7 +177,7 @@ def adopt(ids: Array, n_folds: int, cls: type[Folds] = Folds) -> Folds:
 
 def checked_ids(obj: Any, name: str, n_ids: int) -> Array:
     """A copy of integers from 0 to `n_ids - 1`, in the dtype of fold ids."""
-    given = as_array(obj, name)
+    given = unboxed(as_array(obj, name))
     if given.ndim != 1:
         raise ValueError(f"{name} must hold one fold per row, got an array of shape {given.shape}.")
     if len(given) < n_ids:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, as_array, is_missing, missing_value
+from foldwise._inputs.arrays import Array, as_array, is_missing, missing_value, shape_of
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import encode
 
@@ -14,9 +14,7 @@ def read_strata(y: Any, name: str, *, strict: bool = False) -> Labels:
 
     `strict` refuses fractions, and reads one column as the vector that it holds.
     """
-    if isinstance(y, list | tuple) and y and np.ndim(y[0]):
-        y = as_array(y, name)
-    shape: tuple[int, ...] = getattr(y, "shape", ())
+    shape = shape_of(y, name)
     if len(shape) == 2 and shape[1] != 1:
         return _sorted_as_text(_distinct_rows(as_array(y, name), name))
     strata = encode(y, name, strict=strict)
