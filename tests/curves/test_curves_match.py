@@ -177,7 +177,7 @@ def test_multiclass_scores_must_be_probabilities():
 def test_invalid_parameters_get_scikit_learns_error(name, options):
     with handed_over() as messages, pytest.raises(ValueError, match=f"parameter of {name} "):
         getattr(ours, name)([0, 1], [0.1, 0.2], **options)
-    assert len(messages) == 1
+    assert len(messages) == 1 or SKLEARN < (1, 9)  # Older versions lack some parameters.
 
 
 def test_positional_options_are_deprecated():

@@ -286,3 +286,18 @@ def test_a_sum_that_would_overflow_is_refused():
     heavy = counts_of(0.5, sample_weight=[2**62])
     with pytest.raises(OverflowError):
         heavy + heavy
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_data_frames_with_nulls_and_named_columns(library):
+    frame = pytest.importorskip(library).DataFrame
+    rows = frame({"y": ["ham", "spam", "?"], "ham": [0.9, 0.2, None], "spam": [0.1, 0.8, None]})
+    options = {"pos_label": "spam", "ignore": "?"}
+    counts = fw.score_counts(rows["y"], rows[["spam"]], sample_weight=rows["ham"], **options)
+    assert counts.positives.tolist() == [0.2, 0]
+    with pytest.raises(ValueError, match=r"y_score contains NaN .* row 2"):
+        fw.score_counts(rows["y"], rows["spam"], pos_label="spam")
+    with pytest.raises(ValueError, match="named 'ham', which is not the positive class"):
+        fw.score_counts(rows["y"], rows[["ham"]], **options)
+    lists = frame({"scores": [[0.9, 0.1], [0.2, 0.8]]})["scores"]
+    assert fw.score_counts_by_label([0, 1], lists).roc_auc().tolist() == [1, 1]

@@ -70,6 +70,7 @@ def test_the_constructor_takes_counts_by_score():
     made = fw.ScoreCounts([0.2, 0.9, 0.2, 0.5], [1, 2.0, 0, 0], [1, 0, 1, 0])
     assert made == fw.score_counts([1, 0, 0, 1, 1], [0.2, 0.2, 0.2, 0.9, 0.9])
     assert fw.ScoreCounts([0.2], [0.5], [1]).weighted
+    assert fw.ScoreCounts([0.2], np.array([2**60 + 1], "u8"), [1]).positives == 2**60 + 1
 
 
 def test_dependent_rows_stay_marked():

@@ -21,7 +21,7 @@ from foldwise._scores.rows import (
     in_shape,
     mask_of,
     read_labels,
-    read_scores,
+    read_numbers,
     read_weights,
 )
 from foldwise._scores.values import ScoreCounts, ScoreStack
@@ -132,7 +132,7 @@ def _read(
     """The rows, what else is known of them, and a bound on any sum of their weights."""
     max_size = checked_size(max_size)
     labels, is_counted = read_labels(y_true, ignore)
-    scores = read_scores(y_score)
+    scores = read_numbers(y_score, "y_score")
     advice = (
         " For two classes, pass the positive one's scores, such as predict_proba(X)[:, 1]. For a "
         "column of scores for each class, use score_counts_by_label."
@@ -141,7 +141,7 @@ def _read(
     if scores.shape[1:2] > (1,) and (wanted := column_names(y_true)):
         scores = scores[:, by_name(column_names(y_score), wanted, "y_score", "those of y_true")]
     is_kept = None if is_counted.all() else mask_of(labels, is_counted)
-    check_finite(scores, is_kept)
+    check_finite(scores, "y_score", is_kept)
     weights, magnitude = read_weights(sample_weight, labels.shape, is_kept, max_size)
 
     is_positive = np.zeros(len(is_counted), bool)
@@ -153,9 +153,19 @@ def _read(
     positive = _positive_label(classes, code, pos_label)
     if ignore is not None and code is None and pos_label is not None:
         _check_not_ignored(labels.classes, pos_label)
+    if (names := column_names(y_score)) and len(names) == 1 and isinstance(names[0], str):
+        _check_not_named_negative(names[0], others)
     given, seen = pos_label is not None, code is not None
     traits = Traits(positive, others, weights is not None, max_size, True, given, seen)
     return Source(mask_of(labels, is_positive), is_kept, scores, weights), traits, magnitude
+
+
+def _check_not_named_negative(name: str, others: tuple[Any, ...]) -> None:
+    if name in others:
+        raise ValueError(
+            f"The only column of y_score is named {name!r}, which is not the positive class. Pass "
+            "that class's column or, to go by position, an array."
+        )
 
 
 def _check_not_ignored(classes: Array, pos_label: Any) -> None:

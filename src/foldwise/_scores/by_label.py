@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from foldwise._confusion.given import distinct_labels
 from foldwise._confusion.keys import Keys
-from foldwise._inputs.arrays import Array, is_sparse
+from foldwise._inputs.arrays import Array, is_sparse, unnested
 from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.classes import positions_in
 from foldwise._inputs.labels.column import Labels
@@ -30,7 +30,7 @@ from foldwise._scores.rows import (
     marked_rows,
     mask_of,
     read_labels,
-    read_scores,
+    read_numbers,
     read_weights,
 )
 from foldwise._scores.values import ScoreStack
@@ -80,7 +80,7 @@ def score_counts_by_label(
     >>> stack.keys.tolist(), stack.roc_auc()
     (['cat', 'dog', 'fox'], array([1.  , 0.75, 1.  ]))
     """
-    max_size, given = checked_size(max_size), read_scores(y_score)
+    max_size, given = checked_size(max_size), read_numbers(unnested(y_score, "y_score"), "y_score")
     if given.ndim < 2 or not -given.ndim <= class_axis < given.ndim or not given.shape[class_axis]:
         raise ValueError(
             f"y_score needs a column for each class or label on axis {class_axis}, but has shape "
@@ -93,7 +93,8 @@ def score_counts_by_label(
     has_columns = given.ndim == 2 and class_axis % 2
     true_names, names = (column_names(each) if has_columns else None for each in (y_true, y_score))
 
-    truth, is_counted = read_labels(y_true.toarray() if is_sparse(y_true) else y_true, ignore)
+    dense = y_true.toarray() if is_sparse(y_true) else unnested(y_true, "y_true")
+    truth, is_counted = read_labels(dense, ignore)
     if truth.shape == given.shape:
         keys = _labels_of_columns(true_names, names, scores.shape[-1]) if keys is None else keys
         found = by_name(true_names, list(keys), "y_true", "the labels")
@@ -113,7 +114,7 @@ def score_counts_by_label(
         as_given = is_kept if isinstance(found, slice) else is_kept[..., found.argsort()]
         kept_scores = partial(cells, np.moveaxis(as_given, -1, class_axis))
         kept_rows = partial(cells, np.asarray(is_kept.any(axis=-1)))
-    check_finite(given, kept_scores)
+    check_finite(given, "y_score", kept_scores)
     weights, magnitude = read_weights(sample_weight, scores.shape[:-1], kept_rows, max_size)
     entries = _count_columns(present, scores[..., found], weights, is_kept, max_size)
     traits = Traits(True, (False,), weights is not None, max_size)

@@ -1,12 +1,20 @@
 """Reads labels, scores and weights of any equal shape, and counts them a chunk at a time."""
 
 from collections.abc import Callable
+from math import nan, prod
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from foldwise._confusion.given import ignored_labels
-from foldwise._inputs.arrays import Array, as_array, as_reals, flat_rows
+from foldwise._inputs.arrays import (
+    Array,
+    as_array,
+    as_array_with_gaps,
+    as_reals,
+    flat_rows,
+    is_missing,
+)
 from foldwise._inputs.labels.classes import positions_in
 from foldwise._inputs.labels.column import Labels, read_column
 from foldwise._inputs.labels.encoding import classify
@@ -68,8 +76,15 @@ def cells(array: Array, start: int, stop: int) -> Array:
     return flat_rows(array, start, stop, array.ndim) if array.size else array.reshape(-1)
 
 
-def read_scores(y_score: Any) -> Array:
-    return as_reals(as_array(y_score, "y_score"), "y_score", "biufmM")
+def read_numbers(obj: Any, name: str, kinds: str = "biufmM") -> Array:
+    """Unchecked numbers. A null among floats is read as NaN, which an ignored row may hold."""
+    array = as_array_with_gaps(obj, name)
+    if array.dtype.kind != "O":
+        return as_reals(array, name, kinds)
+    items = [nan if is_missing(item) else item for item in array.flat]
+    if all(isinstance(item, float | np.floating) for item in items):
+        return np.array(items).reshape(array.shape)
+    return as_reals(as_array(obj, name), name, kinds)
 
 
 def read_labels(y_true: Any, ignore: Any) -> tuple[Labels, Array]:
@@ -105,8 +120,8 @@ def read_weights(
 ) -> tuple[Array | None, float]:
     """The weights in the labels' shape, and a bound on any sum of them. A batch's may all be 0."""
     if sample_weight is None:
-        return None, float(np.prod(shape))
-    weights = as_reals(as_array(sample_weight, "sample_weight"), "sample_weight")
+        return None, float(prod(shape))
+    weights = read_numbers(sample_weight, "sample_weight", "biuf")
     weights = in_shape(weights, "sample_weight", shape)
     if is_kept is not None:  # Whatever pads the ignored rows is not checked.
         is_counted = marked_rows(is_kept, 0, weights.size).reshape(shape)

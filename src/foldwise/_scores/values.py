@@ -15,7 +15,7 @@ from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, as_array, as_reals
 from foldwise._inputs.numeric.scores import check_finite
-from foldwise._inputs.numeric.weights import sum_dtype, total_size
+from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL, total_size
 from foldwise._public import PublicName
 from foldwise._scores.base import ScoreBase, Traits
 from foldwise._scores.counting import Rows, count
@@ -40,7 +40,7 @@ class ScoreCounts(ScoreViews[float]):
     scores : array-like of shape (n_scores,)
         Finite numbers, in any order. The counts of a score that repeats are added.
     positives, negatives : array-like of shape (n_scores,)
-        The rows of each class at each score.
+        The rows of each class at each score. The positive label is 1.
     weighted : bool, default False
         Whether the counts are sums of sample weights. Fractional counts always are.
 
@@ -64,19 +64,20 @@ class ScoreCounts(ScoreViews[float]):
         sides = [as_reals(as_array(side, name), name) for name, side in given.items()]
         if values.ndim != 1 or any(side.shape != values.shape for side in sides):
             raise ValueError("scores, positives and negatives must be vectors of one length.")
-        check_finite(values)
-        counts = np.array(sides)
-        if not np.isfinite(counts).all() or (not weighted and (counts < 0).any()):
+        check_finite(values, "scores")
+        if not all(np.isfinite(side).all() and (weighted or (side >= 0).all()) for side in sides):
             raise ValueError("Counts must be finite, and negative only if they are weighted.")
-        weighted = bool(weighted or (counts.dtype.kind == "f" and (counts % 1).any()))
-        dtype = sum_dtype(counts) if weighted else np.int64
-        if total_size(counts.ravel()) >= 2**63 and dtype is np.int64:
+        floats = [side for side in sides if side.dtype.kind == "f"]
+        weighted = bool(weighted) or any((side % 1).any() for side in floats)
+        dtype = np.float64 if floats and weighted else np.int64
+        if sum(map(total_size, sides)) > MAX_INTEGER_TOTAL and dtype is np.int64:
             raise OverflowError("The counts add up to more than int64 holds.")
-        counts = counts.astype(dtype)
-        rows = Rows(None, values, counts[0], negative_weights=counts[1])
-        self._keep(
-            count(rows.where((counts[0] != 0) | (counts[1] != 0))), Traits(weighted=weighted)
+        first, second = (side.astype(dtype) for side in sides)
+        rows = Rows(None, values, first, negative_weights=second).where(
+            (first != 0) | (second != 0)
         )
+        traits = Traits(1 if len(values) else None, weighted=weighted)
+        self._keep(count(rows), traits)
 
     @classmethod
     def _adopt(cls, entries: Entries, traits: Traits, magnitude: float | None = None) -> Self:

@@ -13,15 +13,15 @@ from foldwise._tuning.scores import CHECK_GRAIN
 _SIGN_BIT = np.uint64(1 << 63)
 
 
-def as_scores(y_score: Any) -> Array:
+def as_scores(y_score: Any, name: str = "y_score") -> Array:
     """A vector or a table of finite numbers or dates."""
-    scores = as_array(y_score, "y_score")
+    scores = as_array(y_score, name)
     if scores.ndim not in (1, 2):
-        raise ValueError(f"y_score should be a 1d array or a table, got shape {scores.shape}.")
+        raise ValueError(f"{name} should be a 1d array or a table, got shape {scores.shape}.")
     if not scores.size:
-        raise ValueError(f"Found array with 0 sample(s): y_score has shape {scores.shape}.")
-    scores = as_reals(scores, "y_score", "biufmM")
-    check_finite(scores)
+        raise ValueError(f"Found array with 0 sample(s): {name} has shape {scores.shape}.")
+    scores = as_reals(scores, name, "biufmM")
+    check_finite(scores, name)
     return scores
 
 
@@ -72,7 +72,9 @@ def sortable(scores: Array) -> tuple[Array, Callable[[Array], Array]]:
     return clean(scores, wide), lambda values: values.astype(dtype, copy=False)
 
 
-def check_finite(scores: Array, is_kept: Callable[[int, int], Array] | None = None) -> None:
+def check_finite(
+    scores: Array, name: str, is_kept: Callable[[int, int], Array] | None = None
+) -> None:
     """Refuse NaN and infinity, in the cells that `is_kept(start, stop)` marks or else in all."""
 
     def check_cells(start: int, stop: int) -> None:
@@ -82,8 +84,8 @@ def check_finite(scores: Array, is_kept: Callable[[int, int], Array] | None = No
         if np.count_nonzero(is_fine) < len(is_fine):
             index = start + int(is_fine.argmin())
             if np.isnan(scores.flat[index]):
-                raise missing_value("y_score", index, scores.shape)
-            raise ValueError(f"Input y_score contains infinity {at(index, scores.shape)}.")
+                raise missing_value(name, index, scores.shape)
+            raise ValueError(f"Input {name} contains infinity {at(index, scores.shape)}.")
 
     if scores.dtype.kind not in "fmM" or not scores.size:
         return
