@@ -48,6 +48,15 @@ cdef const void* amounts_of(cnp.ndarray array, Py_ssize_t size) except NULL:
     return readable(array, INT64, size) if kind_of(array) == INT64 else reals_of(array, size)
 
 
+# What a formula for amounts needs beside them.
+cdef struct Amounts:
+    Loss loss
+    Py_ssize_t n_rows
+    Py_ssize_t width
+    bint is_transposed  # The cells come column after column, and not row after row.
+    double* totals  # One for each column.
+
+
 cdef inline double difference(amount left, other_amount right) noexcept nogil:
     """Large integers, such as times in nanoseconds, are subtracted before they are rounded."""
     cdef Exact a = exactly(left), b = exactly(right)
@@ -71,9 +80,9 @@ cdef inline void errors(
             losses[i] = fabs(difference(truth[i], predicted[i]))
 
 
-cdef void add_errors(
+cdef void add_by_rows(
     Loss loss, const amount* truth, const other_amount* predicted, Py_ssize_t n_rows,
-    Py_ssize_t width, Sink* sink, double* totals,
+    Py_ssize_t width, const double* weights, double* totals,
 ) noexcept nogil:
     """Add each column's losses to `totals`. A block is several whole rows, or part of one."""
     cdef double losses[ROWS]
@@ -85,61 +94,80 @@ cdef void add_errors(
         while first < width:
             n_columns, cell = min(<Py_ssize_t>ROWS, width - first), start * width + first
             errors(loss, truth + cell, predicted + cell, n * n_columns, losses)
-            if width == 1:
-                drain(sink, losses, start, n)
-            else:
-                for i in range(n):
-                    weight = sink.weights[start + i] if sink.weights else 1
-                    for j in range(n_columns):
-                        totals[first + j] += weight * losses[i * n_columns + j]
+            for i in range(n):
+                weight = weights[start + i] if weights else 1
+                for j in range(n_columns):
+                    totals[first + j] += weight * losses[i * n_columns + j]
             first += ROWS
         start += n
 
 
-cdef void add_any_errors(
-    Loss loss, const amount* a, const void* b, Kind b_kind, Py_ssize_t n_rows, Py_ssize_t width,
-    Sink* sink, double* totals,
+cdef void add_errors(
+    Amounts* amounts, const amount* truth, const other_amount* predicted, Sink* sink
 ) noexcept nogil:
-    if b_kind == FLOAT32:
-        add_errors(loss, a, <const float*>b, n_rows, width, sink, totals)
-    elif b_kind == FLOAT64:
-        add_errors(loss, a, <const double*>b, n_rows, width, sink, totals)
+    cdef double losses[ROWS]
+    cdef Py_ssize_t j, start, n, n_rows = amounts.n_rows
+    if not amounts.is_transposed:
+        add_by_rows(
+            amounts.loss, truth, predicted, n_rows, amounts.width, sink.weights, amounts.totals
+        )
+        return
+    for j in range(amounts.width):
+        sink.total, start = 0, 0
+        while start < n_rows:
+            n = min(<Py_ssize_t>ROWS, n_rows - start)
+            errors(amounts.loss, truth, predicted, n, losses)
+            drain(sink, losses, start, n)
+            start, truth, predicted = start + n, truth + n, predicted + n
+        amounts.totals[j] = sink.total
+
+
+cdef void add_any_errors(
+    Amounts* amounts, const amount* truth, const void* predicted, Kind kind, Sink* sink
+) noexcept nogil:
+    if kind == FLOAT32:
+        add_errors(amounts, truth, <const float*>predicted, sink)
+    elif kind == FLOAT64:
+        add_errors(amounts, truth, <const double*>predicted, sink)
     else:
-        add_errors(loss, a, <const int64_t*>b, n_rows, width, sink, totals)
+        add_errors(amounts, truth, <const int64_t*>predicted, sink)
 
 
 def of_amounts(
     str loss_name,
     cnp.ndarray truth not None,
     cnp.ndarray predicted not None,
+    bint is_transposed,
     cnp.ndarray weights,
     cnp.ndarray out,
 ):
     """The weighted sum of the losses, by column if there are several, and that of the weights."""
-    cdef Loss loss = LOSSES[loss_name]
-    cdef Py_ssize_t n_rows = len(truth), size = cnp.PyArray_SIZE(truth)
-    cdef Py_ssize_t width = size // n_rows if size else 1
+    cdef Py_ssize_t size = cnp.PyArray_SIZE(truth)
+    cdef Py_ssize_t n_rows = size // max(len(truth), 1) if is_transposed else len(truth)
+    cdef cnp.npy_intp width = size // n_rows if size else 1
+    cdef double only_total = 0, weight
+    cdef Amounts amounts = Amounts(
+        LOSSES[loss_name], n_rows, width, is_transposed or width == 1, &only_total
+    )
     cdef const void* a = amounts_of(truth, n_rows * width)
     cdef const void* b = amounts_of(predicted, n_rows * width)
     cdef Kind a_kind = kind_of(truth), b_kind = kind_of(predicted)
     cdef Sink sink = sink_of(weights, out, n_rows)
     cdef cnp.ndarray by_column = None
-    cdef double* totals = NULL
-    cdef double weight
-    if loss > ABSOLUTE or (width > 1 and sink.out):
+    if amounts.loss > ABSOLUTE or (width > 1 and sink.out):
         raise ValueError("the kernel cannot give this loss of amounts")
     if width > 1:
-        by_column = cnp.PyArray_ZEROS(1, <cnp.npy_intp*>&width, cnp.NPY_FLOAT64, 0)
-        totals = <double*>cnp.PyArray_DATA(by_column)
+        by_column = cnp.PyArray_ZEROS(1, &width, cnp.NPY_FLOAT64, 0)
+        amounts.totals = <double*>cnp.PyArray_DATA(by_column)
     with nogil:
         if a_kind == FLOAT32:
-            add_any_errors(loss, <const float*>a, b, b_kind, n_rows, width, &sink, totals)
+            add_any_errors(&amounts, <const float*>a, b, b_kind, &sink)
         elif a_kind == FLOAT64:
-            add_any_errors(loss, <const double*>a, b, b_kind, n_rows, width, &sink, totals)
+            add_any_errors(&amounts, <const double*>a, b, b_kind, &sink)
         else:
-            add_any_errors(loss, <const int64_t*>a, b, b_kind, n_rows, width, &sink, totals)
+            add_any_errors(&amounts, <const int64_t*>a, b, b_kind, &sink)
         weight = weight_of(&sink, n_rows)
-    return (by_column if width > 1 else sink.total), weight
+    return (by_column if width > 1 else only_total), weight
 
 
 # What a formula for scores needs beside them.

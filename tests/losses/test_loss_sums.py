@@ -52,10 +52,23 @@ def test_the_logarithm_is_within_three_units_in_the_last_place():
 
 
 @pytest.mark.parametrize("width", [2, 7, 1100])
-def test_columns_of_amounts(width):
-    truth, predicted, weights = *rng.normal(size=(2, 300, width)), rng.random(300)
-    total = Losses("squared", truth, np.asfortranarray(predicted)).total(weights)
+@pytest.mark.parametrize("order", "CF")
+def test_columns_of_amounts(width, order):
+    truth, predicted, weights = *rng.normal(size=(2, 600, width)), rng.random(600)
+    total = Losses("squared", truth, predicted.copy(order)).total(weights)
     assert_allclose(total.loss, weights @ (truth - predicted) ** 2)
+
+
+@pytest.mark.parametrize("miss", [1e-2, 1e-3, 1e-8, 1e-13])
+def test_a_nearly_perfect_models_log_loss_keeps_its_digits(miss):
+    p = 1 - miss * (1 + rng.random(5000))
+    assert_allclose(Losses("log", np.ones(5000, bool), p).total().loss, -np.log(p).sum(), 1e-13)
+
+
+def test_certain_mistakes_do_not_underflow():
+    assert_allclose(
+        Losses("log", np.ones(999), np.zeros(999)).total().mean(), 52 * np.log(2), 1e-14
+    )
 
 
 def test_threads_change_no_bit():

@@ -59,6 +59,12 @@ def test_unscale_returns_both_ends_exactly(limits):
     assert_array_equal(span.unscale(span.scale(X, feature_range=limits), feature_range=limits), X)
 
 
+def test_html_escapes_names_and_lists_a_wide_range_in_part():
+    html = fw.ColumnRange([0] * 40, [7] * 40, names=["<b>", *range(39)])._repr_html_()
+    assert "<th>&lt;b&gt;</th><td>0</td><td>7</td>" in html
+    assert "and 10 more columns" in html
+
+
 def test_values_far_outside_the_range_do_not_overflow():
     assert fw.ColumnRange([-1e308], [0]).scale([[1e308]]).item() == 2
 

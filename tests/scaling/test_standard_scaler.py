@@ -199,6 +199,15 @@ def test_sparse_batches_are_handed_over_and_mix_with_dense_ones():
     assert_allclose(result.toarray(), X / X.std(axis=0))
 
 
+def test_a_sparse_frame_stays_sparse():
+    X = need("pandas").get_dummies(list("abab"), sparse=True, dtype=int)
+    assert sparse.issparse(StandardScaler(with_mean=False).fit_transform(X))
+
+
+def test_centring_alone_needs_no_variance():
+    assert StandardScaler(with_std=False).fit([[3e200], [-1e200]]).mean_ == pytest.approx(1e200)
+
+
 def test_pickles_name_the_public_module_or_under_the_patch_none_of_foldwise():
     assert b"foldwise.preprocessing\n" in pickle.dumps(StandardScaler().fit([[0], [4]]), 0)
     with fw.patch():

@@ -6,6 +6,7 @@ def of_amounts(
     loss_name: str,
     truth: NDArray[Any],
     predicted: NDArray[Any],
+    is_transposed: bool,
     weights: NDArray[Any] | None,
     out: NDArray[Any] | None,
 ) -> tuple[Any, float]: ...

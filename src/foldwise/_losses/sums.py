@@ -86,14 +86,18 @@ class Losses(NamedTuple):
             weights = clean(weights[start:stop], _FLOAT64)
         found: tuple[Any, ...]
         if loss in _OF_AMOUNTS:
-            found = _sums.of_amounts(loss, _amounts(truth), _amounts(predicted), weights, out)
+            # A data frame's cells lie column after column, and putting them in rows would be slow.
+            by_column = truth.ndim == 2 and (_is_by_column(truth) or _is_by_column(predicted))
+            left, right = (truth.T, predicted.T) if by_column else (truth, predicted)
+            found = _sums.of_amounts(loss, _amounts(left), _amounts(right), by_column, weights, out)
         else:
             eps = _EPS_BY_CHAR.get(predicted.dtype.char, _EPS_BY_CHAR["d"])
             truth = _reals(truth) if truth.dtype.kind == "f" else clean(truth)
             scores = _reals(predicted)
             found = _sums.of_scores(loss, truth, first, lookup, scores, weights, out, eps, k)
         total = Total(*found)
-        if names and not isfinite(total.loss if type(total.loss) is float else total.loss.max()):
+        sums = total.loss
+        if names and not (isfinite(sums) if type(sums) is float else np.isfinite(sums).all()):
             self._check_rows(truth, predicted, start, names)
         return total
 
@@ -175,6 +179,10 @@ def _amounts(block: Array) -> Array:
         return clean(block, _FLOAT32 if dtype.itemsize <= 4 else _FLOAT64)
     is_long = dtype.itemsize == 8 and (dtype.kind == "i" or block.max(initial=0) < 2**63)
     return clean(block, np.int64 if is_long else _FLOAT64)
+
+
+def _is_by_column(table: Array) -> bool:
+    return abs(table.strides[0]) < abs(table.strides[1])
 
 
 def _first(block: Array, is_bad: Array, start: int) -> tuple[Any, tuple[int, tuple[int, ...]]]:

@@ -25,19 +25,17 @@ def find_moments(table: Table, weights: Array | None = None) -> Array:
     return reduce_columns(table, find, _moments.merge, _moments.empty(table.shape[1]))
 
 
-def finite_moments(table: Table, weights: Array | None, earlier: Array | None = None) -> Array:
-    """As `find_moments`, merged with `earlier` ones. An infinity or an overflow is refused."""
-    moments = find_moments(table, weights)
-    if earlier is not None:
-        _moments.merge(moments, earlier)
-    if not _moments.are_finite(moments):
-        finite_bounds(table)
-        column = int(np.isfinite(moments).all(axis=1).argmin())
+def check_moments(moments: Array, table: Table, needs_variance: bool) -> None:
+    """Refuse the infinity or the overflow that left sums which are not finite."""
+    if _moments.are_finite(moments):
+        return
+    finite_bounds(table)
+    is_finite = np.isfinite(moments if needs_variance else moments[:, :-1]).all(axis=1)
+    if not is_finite.all():
         raise ValueError(
-            f"{table.describe(column)} cannot be scaled: its variance is too large for float64. "
-            "Divide it by a constant first, or use MinMaxScaler."
+            f"{table.describe(int(is_finite.argmin()))} cannot be scaled: its variance is too "
+            "large for float64. Divide it by a constant first, or use MinMaxScaler."
         )
-    return moments
 
 
 def moments_from(weights: Array, means: Array, tails: Array, variances: Array) -> Array:

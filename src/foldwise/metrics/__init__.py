@@ -20,7 +20,7 @@ from foldwise.metrics._curves import (
     roc_curve,
 )
 from foldwise.metrics._matrices import confusion_matrix, multilabel_confusion_matrix
-from foldwise.metrics._probabilities import brier_score_loss, log_loss, top_k_accuracy_score
+from foldwise.metrics._probabilities import brier_score_loss, log_loss
 from foldwise.metrics._rates import (
     f1_score,
     fbeta_score,
@@ -37,6 +37,7 @@ from foldwise.metrics._regression import (
     root_mean_squared_error,
 )
 from foldwise.metrics._report import classification_report
+from foldwise.metrics._top_k import top_k_accuracy_score
 
 __all__ = [
     "accuracy_score",

@@ -1,52 +1,31 @@
-"""scikit-learn's metrics of a classifier's probabilities and scores, taken row by row."""
+"""scikit-learn's losses of a classifier's probabilities."""
 
 from __future__ import annotations
 
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
 from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.classes import as_classes, position_of, sort_classes
-from foldwise._inputs.labels.column import Labels, UnsupportedTarget
-from foldwise._inputs.numeric.numbers import has_large
+from foldwise._inputs.labels.column import Labels
 from foldwise._losses import Losses, Total
 from foldwise._losses.amounts import as_rows, row_weights
-from foldwise._losses.sums import Loss, check_finite
-from foldwise._public import shared_text
+from foldwise._losses.sums import Loss
 from foldwise.metrics._face import boolean, dense, dense_or_none, like_sklearn, one_label, one_of
 from foldwise.metrics._score_columns import (
     PROBABILITY_NAMES,
     check_not_named,
     columns_of_classes,
+    documented,
     n_classes_of,
     read_truth,
     total_if_plain,
     total_of_indicators,
     warn_unless_normalised,
-)
-
-_documented = shared_text(
-    probabilities="""
-    y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
-        Class labels, or a one-hot or multilabel matrix.
-    y_proba : array-like of shape (n_rows, n_classes) or (n_rows,)
-        A column of probabilities for each class, in sorted order, as from `predict_proba`. Columns
-        of a data frame that are named after the classes may come in any order.
-    """,
-    sample_weight="""
-    sample_weight : array-like of shape (n_rows,), optional
-        What each row counts for.
-    """,
-    labels="""
-    labels : array-like of shape (n_classes,), optional
-        The sorted classes that the columns stand for, if `y_true` lacks some.
-    """,
 )
 
 _is_auto = one_of("auto")
@@ -59,7 +38,7 @@ _is_auto = one_of("auto")
     labels=dense_or_none,
     y_pred=lambda value: isinstance(value, str) or dense(value),
 )
-@_documented
+@documented
 def log_loss(
     y_true: ArrayLike,
     y_proba: ArrayLike | None = None,
@@ -119,7 +98,7 @@ def log_loss(
     labels=dense_or_none,
     scale_by_half=lambda value: boolean(value) or _is_auto(value),
 )
-@_documented
+@documented
 def brier_score_loss(
     y_true: ArrayLike,
     y_proba: ArrayLike,
@@ -160,66 +139,6 @@ def brier_score_loss(
         mean = _by_class("brier", y_true, y_proba, scores, sample_weight, labels).mean()
     halves = n_classes_of(scores) == 2 if isinstance(scale_by_half, str) else scale_by_half
     return float(mean / 2 if halves else mean)
-
-
-@like_sklearn(
-    k=lambda value: isinstance(value, int | Integral) and int(value) >= 1,
-    normalize=boolean,
-    sample_weight=dense_or_none,
-    labels=dense_or_none,
-)
-@_documented
-def top_k_accuracy_score(
-    y_true: ArrayLike,
-    y_score: ArrayLike,
-    *,
-    k: int = 2,
-    normalize: bool = True,
-    sample_weight: ArrayLike | None = None,
-    labels: ArrayLike | None = None,
-) -> float:
-    """The share of rows whose true class is among the `k` with the highest scores.
-
-    Of equal scores, the later column ranks higher.
-
-    Parameters
-    ----------
-    y_true : array-like of shape (n_rows,)
-        Class labels.
-    y_score : array-like of shape (n_rows, n_classes) or (n_rows,)
-        A column of probabilities or logits for each class, in sorted order. Columns of a data frame
-        that are named after the classes may come in any order. Two classes take only a vector, of
-        the greater one's scores, which wins above 0.5 if all lie from 0 to 1 and else above 0.
-    k : int, default 2
-        How many classes count as predicted.
-    normalize : bool, default True
-        If False, give the number of such rows in place of their share.
-    $sample_weight
-    $labels
-
-    Returns
-    -------
-    float
-
-    Examples
-    --------
-    >>> from foldwise.metrics import top_k_accuracy_score
-    >>> top_k_accuracy_score([0, 2], [[3, 5, 1], [3, 5, 1]], labels=[0, 1, 2])
-    0.5
-    """
-    scores = _exactly_ranked(as_rows(y_score, "y_score"))
-    weights, n_classes = row_weights(sample_weight, y_true, scores), n_classes_of(scores)
-    most, total = min(k, n_classes), None
-    if labels is None and n_classes > 2:
-        total = total_if_plain("top_k", y_true, y_score, scores, weights, most)
-    total = total or _top_k_hits(y_true, y_score, scores, weights, labels, most)
-    if k >= n_classes:
-        warn(
-            f"'k' ({k}) greater than or equal to 'n_classes' ({n_classes}) will result in a "
-            "perfect score and is therefore meaningless.",
-            UndefinedMetricWarning,
-        )
-    return float(total.mean() if normalize else total.loss)
 
 
 def _by_class(
@@ -324,69 +243,3 @@ def _binary_brier(
     check_not_named(y_proba, classes[~is_positive])
     lookup = is_positive.astype(np.int32)
     return Losses("brier", truth, scores, PROBABILITY_NAMES, truth.base, lookup).total(weights)
-
-
-def _exactly_ranked(scores: Array) -> Array:
-    """A table of scores, or their ranks if rounding them to float64 could tie some."""
-    is_long = scores.itemsize > 8 or (scores.dtype.kind in "iu" and has_large(scores))
-    if scores.ndim == 1 or not is_long:
-        return scores
-    check_finite(scores, "y_score")
-    return np.unique(scores, return_inverse=True)[1].reshape(scores.shape)
-
-
-def _top_k_hits(
-    y_true: Any, y_score: Any, scores: Array, weights: Array | None, labels: Any, k: int
-) -> Total:
-    try:
-        truth = read_truth(y_true, scores)
-        if not isinstance(truth, Labels):
-            raise UnsupportedTarget("multilabel-indicator", "Pass one label for each row.")
-    except UnsupportedTarget as error:
-        raise ValueError(
-            f"y type must be 'binary' or 'multiclass', got '{error.kind}' instead. {error.detail}"
-        ) from None
-    classes = _top_k_classes(truth, labels, scores)
-    lookup = columns_of_classes(truth, classes, y_score if scores.ndim == 2 else None)
-    if lookup is not None and (lookup < 0).any():
-        raise ValueError("'y_true' contains labels not in parameter 'labels'.")
-    if scores.ndim == 2:
-        names = "y_true", "y_score"
-        return Losses("top_k", truth, scores, names, truth.base, lookup, k).total(weights)
-    check_not_named(y_score, classes[:1])
-    low, high = scores.min(), scores.max()
-    if not np.isfinite([low, high]).all():
-        check_finite(scores, "y_score")
-    # A row is a hit where "is of the greater class" differs from "is predicted to be the lesser".
-    is_greater = truth.rows_of(len(truth.classes) - 1) == (lookup is None or lookup[-1] == 1)
-    says_lesser = scores <= (0.5 if low >= 0 and high <= 1 else 0) if k == 1 else ~is_greater
-    return Losses("absolute", is_greater, says_lesser).total(weights)
-
-
-def _top_k_classes(truth: Labels, labels: Any, scores: Array) -> Array:
-    """The classes that the columns stand for."""
-    classes = truth.classes if labels is None else as_classes(labels, "labels")
-    is_binary, n_columns = max(len(truth.classes), len(classes)) <= 2, n_classes_of(scores)
-    if is_binary and scores.ndim == 2:
-        raise ValueError(
-            f"`y_true` is binary while y_score is 2d with {n_columns} classes. If `y_true` does "
-            "not contain all the labels, `labels` must be provided."
-        )
-    if not is_binary and scores.ndim == 1:
-        raise ValueError(
-            "`y_score` needs to be of shape `(n_samples, n_classes)`, since `y_true` contains "
-            f"multiple classes. Got `y_score.shape={scores.shape}`."
-        )
-    if labels is not None:
-        distinct, positions = sort_classes(classes, "labels")
-        if len(distinct) != len(classes):
-            raise ValueError("Parameter 'labels' must be unique.")
-        if (np.diff(positions) < 0).any():
-            raise ValueError("Parameter 'labels' must be ordered.")
-    if len(classes) != n_columns:
-        counted = "classes in 'y_true'" if labels is None else "given labels"
-        raise ValueError(
-            f"Number of {counted} ({len(classes)}) not equal to the number of classes in 'y_score' "
-            f"({n_columns}). labels must name the class of each column."
-        )
-    return classes

@@ -15,9 +15,28 @@ from foldwise._inputs.labels.indicators import as_indicator
 from foldwise._inputs.labels.names import are_default, check_names, check_same_columns, reordering
 from foldwise._losses import Losses, Total
 from foldwise._losses.sums import Loss
+from foldwise._public import shared_text
 
 # scikit-learn's messages, which programs match, call `y_proba` by this name.
 PROBABILITY_NAMES = ("y_true", "y_prob")
+
+documented = shared_text(
+    probabilities="""
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
+        Class labels, or a one-hot or multilabel matrix.
+    y_proba : array-like of shape (n_rows, n_classes) or (n_rows,)
+        A column of probabilities for each class, in sorted order, as from `predict_proba`. Columns
+        of a data frame that are named after the classes may come in any order.
+    """,
+    sample_weight="""
+    sample_weight : array-like of shape (n_rows,), optional
+        What each row counts for.
+    """,
+    labels="""
+    labels : array-like of shape (n_classes,), optional
+        The sorted classes that the columns stand for, if `y_true` lacks some.
+    """,
+)
 
 _MOST_SEEN = 32  # The kernel notes which classes occur, for up to this many.
 
@@ -37,7 +56,9 @@ def total_if_plain(
     n_classes, y_true = n_classes_of(scores), only_column(y_true, "y_true")
     if type(y_true) is not np.ndarray or y_true.shape != scores.shape[:1]:
         return None
-    if y_true.dtype.char not in "?bBhHiIlLqQfd" or n_classes > _MOST_SEEN or column_names(y_score):
+    if y_true.dtype.char not in "?bBhHiIlLqQfd" or n_classes > _MOST_SEEN:
+        return None
+    if (names := column_names(y_score)) and not are_default(names):
         return None
     total = Losses(loss, y_true, scores, None, 0, None, k).total(weights)
     return total if total.seen + 1 == 1 << n_classes and isfinite(total.loss) else None

@@ -282,7 +282,7 @@ class StandardScaler(preprocessing.StandardScaler, auto_wrap_output_keys=None): 
         is_first = not hasattr(self, "n_samples_seen_")
         if is_first and not _standard.are_valid(self.copy, self.with_mean, self.with_std):
             hand_over(_TheirStandard, "partial_fit", INVALID, self, X, y, sample_weight)
-        elif reason := "callbacks" if has_callbacks(self) else _reason_to_hand_over(X):
+        elif reason := "callbacks" if has_callbacks(self) else _reason_to_hand_over(self, X):
             hand_over(_TheirStandard, "partial_fit", reason, self, X, y, sample_weight)
         else:
             if is_first:
@@ -307,7 +307,7 @@ class StandardScaler(preprocessing.StandardScaler, auto_wrap_output_keys=None): 
         >>> StandardScaler().fit([[0], [4]]).transform([[1], [8]]).tolist()
         [[-0.5], [3.0]]
         """
-        if type(X) is not np.ndarray and (reason := _reason_to_hand_over(X)):
+        if type(X) is not np.ndarray and (reason := _reason_to_hand_over(self, X)):
             return hand_over(_TheirStandard, "transform", reason, self, X, copy)
         if not hasattr(self, "scale_"):
             check_is_fitted(self)
@@ -330,7 +330,7 @@ class StandardScaler(preprocessing.StandardScaler, auto_wrap_output_keys=None): 
         >>> StandardScaler().fit([[0], [4]]).inverse_transform([[3.0]]).tolist()
         [[8.0]]
         """
-        if reason := _reason_to_hand_over(X):
+        if reason := _reason_to_hand_over(self, X):
             return hand_over(_TheirStandard, "inverse_transform", reason, self, X, copy)
         if not hasattr(self, "scale_"):
             check_is_fitted(self)
@@ -341,7 +341,10 @@ enable_set_output(MinMaxScaler)
 enable_set_output(StandardScaler)
 
 
-def _reason_to_hand_over(X: Any) -> str | None:
+def _reason_to_hand_over(scaler: Any, X: Any) -> str | None:
     if type(X) is np.ndarray:
         return None
-    return "sparse input" if is_sparse(X) else ARRAY_API if wants_array_api(X) else None
+    # A data frame has the accessor `sparse` if all its columns are, and the result must stay so.
+    if is_sparse(X) or (not scaler.with_mean and hasattr(X, "sparse")):
+        return "sparse input"
+    return ARRAY_API if wants_array_api(X) else None

@@ -15,7 +15,7 @@ from foldwise._inputs.arrays import Array, clean
 from foldwise._inputs.numeric.tables import FLOAT64
 from foldwise._inputs.numeric.weights import as_weights
 from foldwise._kernels import _moments, _plans
-from foldwise._scaling.moments import finite_moments, moments_from
+from foldwise._scaling.moments import check_moments, find_moments, moments_from
 from foldwise.preprocessing._face import (
     BOOLEAN,
     mapped,
@@ -44,8 +44,10 @@ def add_batch(scaler: Any, X: Any, sample_weight: Any, is_first: bool) -> None:
     table = read(X) if is_first else read_like_fitted(scaler, X, time_units)
     weights = None if sample_weight is None else _as_weights(sample_weight, table.shape[0])
     only_counts = not (scaler.with_mean or scaler.with_std)
-    earlier = None if is_first else _earlier(scaler, table.shape[1], fingerprint, tails)
-    moments = finite_moments(table, None if only_counts else weights, earlier)
+    moments = find_moments(table, None if only_counts else weights)
+    if not is_first:
+        _moments.merge(moments, _earlier(scaler, table.shape[1], fingerprint, tails))
+    check_moments(moments, table, scaler.with_std)
     # Integers carry no rounding noise, so any spread among them is real.
     rows, is_even = _moments.describe(moments, _EPS if table.dtype.kind == "f" else 0)
     # Indexing the rows is quicker than unpacking them, which shows in a small call.
