@@ -1,7 +1,7 @@
 # What happens to a block's losses once a formula has put them in a buffer: they are weighted,
 # copied out if the caller wants each row's, and summed. Sums run in a fixed number of lanes, so
-# that they vectorise and yet have the same bits in every build. The logarithm is here because a plain
-# sum of logarithms can be taken without most of them.
+# that they vectorise and yet have the same bits in every build. The logarithm is here because a
+# plain sum of logarithms can be taken without most of them.
 
 cimport numpy as cnp
 from libc.stdint cimport uint64_t

@@ -111,6 +111,7 @@ def test_bad_input_is_refused(name, y_true, y_pred):
         getattr(metrics, name)(np.array(y_true), np.array(y_pred))
 
 
+@needs_sklearn(1, 9)
 @pytest.mark.parametrize("name", REGRESSION + BY_CLASS)
 def test_the_patch_reaches_it(name):
     with fw.patch(), pytest.raises(ValueError, match="NaN or another missing value at row 1"):

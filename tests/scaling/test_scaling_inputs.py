@@ -125,6 +125,8 @@ WITH_NULLS = {
 @pytest.mark.parametrize("start", [0, STAMP + 1, -STAMP])
 @pytest.mark.parametrize("holder", WITH_NULLS)
 def test_nulls_are_skipped_and_integers_stay_exact(holder, start):
+    if holder == "polars Int128" and not hasattr(need("polars"), "Int128"):
+        pytest.skip("needs a polars with Int128")
     X = WITH_NULLS[holder]([start + 4, None, start, start + 1])
     assert_array_equal(MinMaxScaler().fit_transform(X).ravel(), [1, np.nan, 0, 0.25])
     span, _ = training_ranges(X, np.array([0, 1, 1, 1], np.uint8), 2)

@@ -223,7 +223,8 @@ def test_pickles_name_the_public_module_or_under_the_patch_none_of_foldwise():
 
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_estimator_checks():
-    estimator_checks.check_estimator(StandardScaler())
+    # In 1.6, one check gives sparse input to any class but theirs, whatever its tags say.
+    estimator_checks.check_estimator(StandardScaler(with_mean=SKLEARN >= (1, 7)))
     estimator_checks.check_set_output_transform("StandardScaler", StandardScaler())
 
 
