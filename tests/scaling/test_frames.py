@@ -44,6 +44,19 @@ def test_large_integers_stay_exact_in_any_column(make, shape):
 
 
 @libraries
+def test_large_integers_stay_exact_whether_or_not_the_first_rows_show_them(make):
+    values = whole_numbers((6000, 400))
+    columns = named(values, "f8", "i8")
+    columns["c1"] += STAMP
+    columns["c201"] = np.ma.array(columns["c201"] + STAMP, mask=np.arange(6000) < 20).tolist()
+    if make is pd.DataFrame:
+        columns["c201"] = pd.array(columns["c201"], "Int64")
+    expected = values / 64
+    expected[:20, 201] = np.nan
+    assert_array_equal(minmax_scale(make(columns)), expected)
+
+
+@libraries
 @shapes
 @pytest.mark.parametrize("start", [0, STAMP])
 def test_rows_of_integers_are_scaled_exactly(make, shape, start):

@@ -16,6 +16,11 @@ FRAME_BAND_CELLS = 1 << 19
 # quicker than two bands on "MinMaxScaler.transform, 100 columns, pandas, mixed" at 10,000 rows.
 FRAME_LONE_BAND_CELLS = 1 << 21
 
+# From this many rows on, a column of integers past 2**53 is viewed alone, not copied in a band.
+# On "MinMaxScaler, wide pandas, half long integers" and its polars and Arrow twins, that gained
+# nothing at 3,000 rows and 3.6 times at 40,000.
+FRAME_LONG_INTEGER_ROWS = 5000
+
 # Below this many rows, polars copies a frame sooner than it exports it: 1.7 times at 100 rows on
 # "MinMaxScaler.transform, 100 columns, polars".
 POLARS_EXPORT_ROWS = 500

@@ -1,5 +1,6 @@
 """polars' frames and series."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from foldwise._inputs.arrays import Array, exact_array, may_be_rounded
 from foldwise._inputs.containers import Container, Frame
-from foldwise._inputs.numeric.numbers import from_arrow, has_large
+from foldwise._inputs.numeric.numbers import as_pairs, from_arrow, has_large
 from foldwise._inputs.numeric.parts import Column, as_column, number_dtype
 from foldwise._tuning.containers import POLARS_ENTRIES_ROWS, POLARS_EXPORT_ROWS
 
@@ -157,17 +158,22 @@ class _DataFrame(Frame):
         can_export = "\0" not in "".join(self.source.columns)  # Names are exported as C strings.
         return self._types if can_export else []
 
+    def _of_columns(self, positions: Iterable[int]) -> Any:
+        return type(self.source)([self.column(position) for position in positions])
+
     def select(self, first: int, stop: int) -> Self:
-        columns = [self.column(position) for position in range(first, stop)]
-        return type(self)(type(self.source)(columns), self.name)
+        return type(self)(self._of_columns(range(first, stop)), self.name)
 
     def copy_numbers(self) -> Array:
         # Exporting costs as much for each column as copying hundreds of its cells.
-        if self.shape[0] < POLARS_EXPORT_ROWS and self._type_names.isdisjoint(_UNLIKE_NUMPY):
-            block: Array = self.source.to_numpy(writable=True)
-            if "Int64" not in self._type_names or not has_large(block):
-                return block
-        return from_arrow(self.source.clone())  # Exporting joins a frame's chunks in place.
+        if self.shape[0] >= POLARS_EXPORT_ROWS or not self._type_names.isdisjoint(_UNLIKE_NUMPY):
+            return from_arrow(self.source.clone())  # Exporting joins a frame's chunks in place.
+        block: Array = self.source.to_numpy(writable=True)
+        if "Int64" in self._type_names and block.dtype.kind == "f" and has_large(block):
+            positions = [j for j, kind in enumerate(self._types) if kind.__name__ == "Int64"]
+            block = as_pairs(block)
+            block[:, positions] = as_pairs(from_arrow(self._of_columns(positions)))
+        return block
 
 
 class _LazyFrame(Container):

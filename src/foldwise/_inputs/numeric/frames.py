@@ -13,10 +13,12 @@ import numpy as np
 
 from foldwise._inputs.arrays import Array, as_array_with_gaps
 from foldwise._inputs.containers import Frame, container
+from foldwise._inputs.numeric.numbers import is_long_integer
 from foldwise._inputs.numeric.parts import Band, Column, Part, as_column, number_dtype
 from foldwise._tuning.containers import (
     FRAME_BAND_CELLS,
     FRAME_LONE_BAND_CELLS,
+    FRAME_LONG_INTEGER_ROWS,
     FRAME_NARROWEST_BAND,
     FRAME_TALL_ROWS,
 )
@@ -43,7 +45,11 @@ def split_frame(frame: Frame) -> Parts:
     parts: list[Part]
     if not (dtypes and 0 < frame.shape[0] <= FRAME_TALL_ROWS):
         parts = [*_columns(frame)]
-    elif not any(dtype is None for dtype in dtype_of.values()):
+    elif any(dtype is None for dtype in dtype_of.values()):
+        parts = _bands_between_others(frame, [dtype_of[kind] is not None for kind in types])
+    elif fits_float := _columns_that_fit_float(frame, dtypes):
+        parts = _bands_between_others(frame, fits_float)
+    else:
         parts = _bands(frame, 0, len(types))
         # A lone copy is made at once, because it can then become the result.
         if len(parts) == 1 and isinstance(band := parts[0], Band):
@@ -51,10 +57,21 @@ def split_frame(frame: Frame) -> Parts:
             if block.ndim == 2:
                 return Parts([block], dtypes, held_as, is_copy=True)
             parts = [band._replace(copy=lambda: block)]
-    else:
-        parts = _bands_between_others(frame, [dtype_of[kind] is not None for kind in types])
     dtypes |= {part.dtype for part in parts if not isinstance(part, Band)}
     return Parts(parts, dtypes, held_as)
+
+
+def _columns_that_fit_float(frame: Frame, dtypes: set[np.dtype[Any]]) -> list[bool] | None:
+    """A flag for each column of a large frame, if its first rows show some with long integers.
+
+    A band can hold those only as pairs, which are several times slower than a view of the column.
+    """
+    n_rows, n_columns = frame.shape
+    is_large = n_rows >= FRAME_LONG_INTEGER_ROWS and n_rows * n_columns > FRAME_LONE_BAND_CELLS
+    if not (is_large and any(map(is_long_integer, dtypes))):
+        return None
+    block = type(frame)(frame.source[:8], frame.name).copy_numbers()
+    return None if block.ndim == 2 else list(~(np.abs(block[..., 1]) > 0).any(axis=0))
 
 
 def _bands_between_others(frame: Frame, is_number: list[bool]) -> list[Part]:
