@@ -10,9 +10,9 @@ scores no higher than it does.
 
 cimport numpy as cnp
 from libc.math cimport NAN
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from arrays cimport BOOL, FLOAT64, INT64, readable, writable
+from arrays cimport BOOL, FLOAT64, INT32, INT64, readable, writable
 
 cnp.import_array()
 
@@ -43,7 +43,10 @@ cdef double roc_pulls(const Curve* curve, double* pulls) noexcept nogil:
 
 
 cdef double precision_pulls(const Curve* curve, double row_weight, double* pulls) noexcept nogil:
-    cdef double hits = 0, flagged = 0, area = 0, precision, per_other, own, raising = 0, lowering = 0
+    """Without a row, the precision at each score from its own down changes by that precision's
+    distance from the row's class, divided by the weight of the other rows flagged there."""
+    cdef double hits = 0, flagged = 0, area = 0, raising = 0, lowering = 0
+    cdef double precision, per_other, own
     cdef Py_ssize_t i
     for i in range(curve.size):  # Each score's two places hold these until the second sweep.
         hits += curve.positives[i]
@@ -122,14 +125,14 @@ def add_by_row(
     cdef const int64_t* position = <const int64_t*>readable(positions, INT64, n)
     cdef const uint8_t* flag = <const uint8_t*>readable(is_positive, BOOL, n)
     cdef const double* weight = NULL
-    cdef const int64_t* group = NULL
+    cdef const int32_t* group = NULL
     cdef double* out = <double*>writable(sums, FLOAT64, n if groups is None else 2 * n_groups)
     cdef int64_t at, unit
     cdef int side
     if weights is not None:
         weight = <const double*>readable(weights, FLOAT64, n)
     if groups is not None:
-        group = <const int64_t*>readable(groups, INT64, n)
+        group = <const int32_t*>readable(groups, INT32, n)
     with nogil:
         for row in range(n):
             at, side, unit = position[row], flag[row] != 0, group[row] if group else 0

@@ -13,6 +13,6 @@ def add_by_row(
     positions: NDArray[np.int64],
     is_positive: NDArray[np.bool],
     weights: NDArray[np.float64] | None,
-    groups: NDArray[np.int64] | None,
+    groups: NDArray[np.int32] | None,
     sums: NDArray[np.float64],
 ) -> None: ...

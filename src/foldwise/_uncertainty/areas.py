@@ -81,7 +81,7 @@ def area_influences(
         sizes = layout.rows, layout.holders, units.typical_rows
         unseen.append(_unseen(metric, areas[code], shares[code].sum(), *sizes))
 
-    used = np.flatnonzero(shares.any(axis=1))
+    used = np.flatnonzero(shares.any(axis=1)).tolist()
     for code in used:
         add_column(code)
     values = (areas * shares.sum(axis=1, keepdims=True)).sum(axis=0)
@@ -89,7 +89,7 @@ def area_influences(
         own = units.sums(columns[code].is_positive) / sides[..., 1].sum()
         moves += np.outer(areas[code] - values, own)
     values = np.clip(values, 0, 1) if len(used) else np.full(n_models, np.nan)
-    every_unseen = np.concatenate(unseen, axis=2)
+    every_unseen: Array = np.concatenate(unseen, axis=2)
     return [
         Influence(
             values[[model]],

@@ -89,7 +89,7 @@ def bounds(influence: Influence, level: float) -> tuple[Array, Array]:
 
     value, (least, most) = influence.value, influence.limits
     variance, carriers = _spread(influence, influence.moves)
-    fall, rise = _imagined_steps(influence, carriers, fading=0)
+    fall, rise = _imagined_steps(influence, carriers, is_paired=False)
     tail, span = (1 - level) / 2, most - least
     if not influence.counts_rows or span == inf:
         # Student's t enters as a smaller tail, which keeps the skew of the quantiles below.
@@ -117,11 +117,13 @@ def paired(
     difference = second.value - first.value
     variance, carriers = _spread(first, second.moves - first.moves)
     # Where few units or none tell the models apart, one that the sample missed might.
-    step = np.max([_imagined_steps(one, carriers, fading=1) for one in (first, second)], (0, 1))
+    steps = np.array([_imagined_steps(one, carriers, is_paired=True) for one in (first, second)])
+    step = steps.max(axis=1).min(axis=0)
     freedom = np.minimum(_freedom(first, carriers), _freedom(second, carriers))
     if is_delong:
         step, freedom = step * (variance == 0), inf
-    error = np.sqrt(variance + 2.5 * step**2)
+    # If no row does, the 95% bounds lie three rows from zero, as by the rule of three.
+    error = np.sqrt(variance + (3 / 1.96 * step) ** 2)
     reach = stdtrit(freedom, (1 + level) / 2) * error
     p_value = 2 * stdtr(freedom, -ratio(np.abs(difference), error))
     span = first.limits[1] - first.limits[0]
@@ -131,8 +133,8 @@ def paired(
 def _beta_reach(share: Array, variance: Array, step: Array, tail: Any) -> Any:
     """The high bound of a share: a quantile of the Beta law with its mean and variance.
 
-    Both first gain part of an imagined unit. That is `step`, or one as large as the variance shows
-    the real ones to be.
+    Both first gain an imagined unit. That is `step`, or one as large as the variance shows the real
+    ones to be. For a plain count of rows, the result is close to Clopper and Pearson's bound.
     """
     from scipy.special import betainccinv
 
@@ -186,20 +188,21 @@ def _freedom(influence: Influence, carriers: Array) -> Any:
     return np.maximum(np.fmin(np.fmin(by_moves, by_classes), influence.n_units - 1), 1)
 
 
-def _imagined_steps(influence: Influence, carriers: Array, fading: int) -> list[Array]:
+def _imagined_steps(influence: Influence, carriers: Array, is_paired: bool) -> list[Array]:
     """How far one unit that the sample missed could lower the metric, and how far raise it.
 
     Without evidence, a whole group could go wrong together. As more units carry the variance, it
-    comes to show how rows hang together, and the imagined unit shrinks to one row. With `fading`,
-    that row then shrinks too.
+    comes to show how rows hang together, and the imagined unit shrinks to one row. For a pair of
+    models that row then shrinks too, since they may differ by far less than a whole row's worth.
     """
     fall, rise, arrivals, rows, holders = influence.unseen
     evidence = 1 + np.minimum(carriers[:, np.newaxis], np.maximum(holders - 1, 0))
-    of_one_class = np.maximum(ratio(rows, holders) / evidence**EVIDENCE_POWER, evidence**-fading)
+    least_rows, arrivals = (1 / evidence, 0 * arrivals) if is_paired else (1, arrivals)
+    of_one_class = np.maximum(ratio(rows, holders) / evidence**EVIDENCE_POWER, least_rows)
     of_all_classes = ratio(1, influence.n_units * (1 + carriers) ** EVIDENCE_POWER)
     return [
         np.maximum(
-            np.maximum(step * of_one_class, sign * arrivals * (1 - fading)).max(axis=1),
+            np.maximum(step * of_one_class, sign * arrivals).max(axis=1),
             (step * rows).sum(axis=1) * of_all_classes,
         )
         for step, sign in ((fall, -1), (rise, 1))

@@ -126,9 +126,10 @@ class Comparison:
             gain, low, high = -gain, -high, -low
         if p_value >= 1 - self.level:
             return (
-                f"These rows are too few to tell which model is better: {name} is {first_text} for "
+                f"These rows cannot tell which model is better: {name} is {first_text} for "
                 f"the first and {second_text} for the second, which could be anywhere from "
-                f"{abs(low):.2g} worse to {abs(high):.2g} better {basis}."
+                f"{abs(low):.2g} worse to {abs(high):.2g} better {basis}. If a gap that large "
+                "would matter, test on more data."
             )
         winner, values = "second", f"{second_text} against {first_text}"
         if gain < 0:

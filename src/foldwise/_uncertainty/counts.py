@@ -97,7 +97,7 @@ class _Sums:
 @np.errstate(divide="ignore", invalid="ignore")
 def overall_influence(form: Summed, tally: Tally, counted: Array | None = None) -> Influence:
     """The influence on one metric for all classes, or for those that `counted` marks."""
-    n_slots, _, n_classes = tally.totals.shape
+    n_slots = len(tally.totals)
     total, squares = (
         np.bincount(tally.slots, tally.repeats * tally.weights**power, n_slots) for power in (1, 2)
     )
@@ -109,12 +109,14 @@ def overall_influence(form: Summed, tally: Tally, counted: Array | None = None) 
     rows = effective_count(support, tally.squares[:, TP] + tally.squares[:, FN])
     changes = _with_one_more_row(sums, tally, ratio(support, rows)) - sums.value[:, np.newaxis]
     fall, rise, arrivals, holders = _imagined(changes, tally)
+    # Past so many rows, the bias is nothing beside the rounding errors in this sum.
+    correction = np.bincount(tally.slots, tally.repeats * pulls * rest, n_slots) * (total < 1e9)
     return Influence(
         sums.value,
         pulls * np.sqrt(rest),
         Unseen(fall, rise, arrivals, rows, holders),
         effective_count(total, squares),
-        np.nan_to_num(np.bincount(tally.slots, tally.repeats * pulls * rest, n_slots)),
+        np.nan_to_num(correction),
         tally.slots,
         tally.repeats,
         form.limits,
@@ -137,7 +139,7 @@ def class_influence(formula: Rate, tally: Tally) -> Influence:
         for power in (0, 1, 2)
     )
     lumps = np.zeros((4, n_classes))
-    lumps[TN] = np.clip(ratio(others_squared, others), 0, totals[TN]) * (n_others > 0)
+    lumps[TN] = np.clip(ratio(others_squared, others), 0, totals[TN]) * (n_others > 0.5)
     outcomes = np.concatenate([outcomes, lumps], axis=1)
     codes = np.concatenate([codes, np.arange(n_classes)])
     repeats = np.concatenate([repeats, np.minimum(ratio(others, lumps[TN]), n_others)])
@@ -202,9 +204,9 @@ def _imagined(changes: Array, tally: Tally) -> tuple[Array, Array, Array, Array]
     changes = np.nan_to_num(changes)
     holders = support = tally.totals[:, TP] + tally.totals[:, FN]
     if not tally.counts_rows:
-        _, places, outcomes = tally.touches
-        squares = np.bincount(places, (outcomes[TP] + outcomes[FN]) ** 2, support.size)
-        holders = effective_count(support, squares)
+        units, places, outcomes = tally.touches
+        squares = tally.repeats[units] * (outcomes[TP] + outcomes[FN]) ** 2
+        holders = effective_count(support, np.bincount(places, squares, support.size))
     drift = ratio(tally.totals[:, TP] * changes[0] + tally.totals[:, FN] * changes[1], support)
     fall, rise = -changes.min(axis=0, initial=0), changes.max(axis=0, initial=0)
     return fall, rise, arrival(drift, holders, tally.unit_rows), holders

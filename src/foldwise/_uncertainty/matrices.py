@@ -43,7 +43,8 @@ def matrix_interval(
     elif formula := choice.share_of_rows(with_other_names=averaged is None):
         both = rate_bounds(formula, outcomes.sum(axis=2, keepdims=True), level)[..., 0]
     else:
-        rows, is_seen = outcomes[:, TP] + outcomes[:, FN], outcomes[:, :TN].any(axis=1)
+        rows = outcomes[:, TP] + outcomes[:, FN]
+        is_seen: Any = outcomes[:, :TN].any(axis=1)
         if averaged is not None:
             is_seen &= averaged
         if counts.ndim == 2:

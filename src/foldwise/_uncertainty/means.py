@@ -8,7 +8,9 @@ import numpy as np
 
 from foldwise._inputs.arrays import Array
 from foldwise._losses.sums import Loss, Losses
-from foldwise._uncertainty.bounds import Influence, Unseen, arrival, ratio
+from foldwise._tuning.uncertainty import MISSED_GROUP_LOSS
+from foldwise._uncertainty.bounds import Influence, Unseen, arrival, bounds, ratio
+from foldwise._uncertainty.findings import Finding
 from foldwise._uncertainty.units import Units
 
 AMOUNTS = ("mse", "rmse", "mae", "r2")
@@ -43,27 +45,36 @@ def loss_range(metric: str, mean: Any, most: float = 1) -> tuple[Any, tuple[floa
     return np.maximum(-np.log(-np.expm1(-np.maximum(mean, _EPS))), mean), (0, inf)
 
 
-def amount_influence(metric: str, truth: Array, pred: Array, units: Units) -> Influence:
-    """The influence on the mean of a metric over the columns of (rows, outputs) amounts."""
-    outputs = [_of_output(metric, *pair, units) for pair in zip(truth.T, pred.T, strict=True)]
-    value, step = np.mean([(value, step) for value, _, step in outputs], axis=0)
-    pulls = sum(pulls for _, pulls, _ in outputs) / len(outputs)
-    return _influence(value, pulls, step, step, units, (-inf, 1) if metric == "r2" else (0, inf))
+def of_amounts(metric: str, models: list[list[Losses]], units: Units) -> Finding:
+    """The mean of a metric over the outputs, given each model's squared errors on each."""
+    finding = Finding([_amount_influence(metric, outputs, units) for outputs in models])
+    if metric == "rmse" and len(models) == len(models[0]) == 1:
+        squared = _amount_influence("mse", models[0], units)
+        return finding._replace(exact_bounds=lambda level: np.sqrt(bounds(squared, level)))
+    return finding
 
 
-def _of_output(metric: str, truth: Array, pred: Array, units: Units) -> tuple[float, Array, float]:
+def _amount_influence(metric: str, outputs: list[Losses], units: Units) -> Influence:
+    values, pulls, steps = zip(*(_of_output(metric, one, units) for one in outputs), strict=True)
+    value, step = sum(values) / len(outputs), sum(steps) / len(outputs)
+    limits = (-inf, 1) if metric == "r2" else (0, inf)
+    return _influence(value, np.mean(pulls, axis=0), step, step, units, limits)
+
+
+def _of_output(metric: str, errors: Losses, units: Units) -> tuple[float, Any, float]:
     """The value, the units' pulls, and how far an imagined row's loss is from the mean."""
-
-    def errors_of(guess: Array) -> tuple[float, Array]:
-        loss: Loss = "absolute" if metric == "mae" else "squared"
-        return _pulls(Losses(loss, truth, guess).each_row(), units)
+    if metric == "mae":
+        errors = errors._replace(loss="absolute")
 
     def errors_of_the_mean() -> tuple[float, Array]:
-        offset = truth - np.float64(truth[0])  # This keeps the mean of a constant exact.
-        mean = truth[0] + np.average(offset, weights=units.weights)
-        return errors_of(np.broadcast_to(mean, len(truth)))
+        # Distances from the lowest are exact for a constant, and for integers of any size.
+        truth = np.asarray(errors.truth)
+        wide: type = np.float64 if truth.dtype.kind == "f" else np.uint64
+        distances = np.subtract(truth, truth.min(), dtype=wide, casting="unsafe").astype(np.float64)
+        mean = np.broadcast_to(np.average(distances, weights=units.weights), len(truth))
+        return _pulls(Losses(errors.loss, distances, mean).each_row(), units)
 
-    mean, pulls = errors_of(pred)
+    mean, pulls = _pulls(errors.each_row(), units)
     if metric == "r2":
         baseline, baseline_pulls = errors_of_the_mean()
         if not baseline:  # As in `r2_score`. NaN moves leave such a value unbounded.
@@ -88,9 +99,13 @@ def _influence(
     value: float, pulls: Array, fall: float, rise: float, units: Units, limits: tuple[float, float]
 ) -> Influence:
     rows, holders = units.effective_rows, units.effective_units
-    unseen = np.reshape([fall / (rows + 1), rise / (rows + 1), 0, rows, holders], (5, 1, 1))
     with np.errstate(divide="ignore", invalid="ignore"):
         moves = pulls / np.sqrt(1 - units.sizes / units.sizes.sum())
+    # The losses of groups have a long tail, so a missed group may well be worse than those seen.
+    loss = 1 - value if limits[0] == -inf else value
+    worse = 0 if units.codes is None else MISSED_GROUP_LOSS * ratio(np.nansum(moves**2), loss)
+    worse = -worse if limits[0] == -inf else worse
+    unseen = np.reshape([fall / (rows + 1), rise / (rows + 1), worse, rows, holders], (5, 1, 1))
     return Influence(
         np.array([value]),
         moves,

@@ -82,16 +82,16 @@ def interval(
 
     Examples
     --------
-    Two of twenty patients account for all the errors, so their 200 rows say less than they seem to.
+    Four of twenty patients account for all the errors, so their 200 rows say less than they seem to.
 
     >>> import numpy as np
     >>> import foldwise as fw
     >>> patients, truth = np.arange(200) // 10, np.arange(200) % 2
-    >>> pred = np.where(patients < 2, 1 - truth, truth)
+    >>> pred = np.where(patients < 4, 1 - truth, truth)
     >>> np.round(fw.interval("accuracy", truth, pred), 2)
-    array([0.85, 0.94])
+    array([0.74, 0.85])
     >>> np.round(fw.interval("accuracy", truth, pred, groups=patients), 2)
-    array([0.62, 0.99])
+    array([0.52, 0.96])
     """
     return Sample(y_true, groups, sample_weight).interval(metric, y_pred, label, average, level)
 
@@ -140,7 +140,7 @@ def compare(
     >>> new = ["spam"] * 99 + ["ham"]
     >>> fw.compare("accuracy", truth, old, new)  # doctest: +NORMALIZE_WHITESPACE
     The second model is better: its accuracy is 0.99 against 0.93, and its true lead is likely
-    between 0.0025 and 0.12 (95% confidence, p = 0.039).
+    between 0.0028 and 0.12 (95% confidence, p = 0.039).
     """
     sample = Sample(y_true, groups, sample_weight)
     return sample.compare(metric, first, second, label, average, level)

@@ -42,7 +42,7 @@ def one_class(instead: str) -> TooLittleData:
 def few_groups(keys: Array, sizes: Array, effective: float) -> TooLittleData:
     largest = keys[(-sizes).argsort(kind="stable")]
     return TooLittleData(
-        f"the groups count as {effective:.3g} of equal size, under the {MIN_EFFECTIVE_GROUPS} needed",
+        f"the groups count as {effective:.3g} equal ones, which is under {MIN_EFFECTIVE_GROUPS}",
         f"From the largest down, they are {_listed(largest)}. Every metric needs more groups. To "
         "describe these groups alone, use 'accuracy' or another metric on each, without groups.",
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise._confusion import metrics
 from foldwise._confusion.given import distinct_labels
-from foldwise._inputs.arrays import Array, as_array, as_reals, is_sparse, row_count
+from foldwise._inputs.arrays import Array, is_sparse, row_count, shape_of
 from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.classes import joined, position_of, positions_in, sort_classes
 from foldwise._inputs.labels.encoding import encode
@@ -15,6 +15,8 @@ from foldwise._inputs.labels.indicators import as_indicator
 from foldwise._inputs.labels.names import check_names, check_same_columns
 from foldwise._inputs.labels.truth import are_self_explanatory
 from foldwise._inputs.numeric.scores import as_scores
+from foldwise._losses.amounts import as_amounts
+from foldwise._losses.sums import Losses
 from foldwise._tuning.uncertainty import MIN_CLASS_ROWS, MIN_COMPARED_CLASS_ROWS
 from foldwise._uncertainty import scores
 from foldwise._uncertainty.areas import AREAS, Column, FoldIds
@@ -22,7 +24,7 @@ from foldwise._uncertainty.choices import Choice, check_no_options, code_of
 from foldwise._uncertainty.comparison import Comparison
 from foldwise._uncertainty.findings import Finding
 from foldwise._uncertainty.labels import of_labels
-from foldwise._uncertainty.means import AMOUNTS, LOSSES, amount_influence
+from foldwise._uncertainty.means import AMOUNTS, LOSSES, of_amounts
 from foldwise._uncertainty.refusals import check_level
 from foldwise._uncertainty.units import Units
 
@@ -105,8 +107,8 @@ class Sample:
         check_level(level)
         finding = self._find(Choice(metric, label, average), first=first, second=second)
         label = label if finding.classes is None else finding.classes
-        numbers = *finding.values(), *finding.difference(level)
-        return Comparison(metric, *numbers, level=level, label=label, average=average)
+        (of_first, of_second), (low, high, p_value) = finding.values(), finding.difference(level)
+        return Comparison(metric, of_first, of_second, low, high, p_value, level, label, average)
 
     def _find(self, choice: Choice, **models: Any) -> Finding:
         kind = input_of(choice.metric)
@@ -126,7 +128,7 @@ class Sample:
     def _truth(self) -> tuple[Array, Any]:
         """The classes and each row's code, or for a multilabel target its indicators."""
         y_true = self._y_true
-        shape = y_true.shape if hasattr(y_true, "shape") else as_array(y_true[:1], "y_true").shape
+        shape = shape_of(y_true, "y_true")
         if is_sparse(y_true) or (len(shape) == 2 and shape[1] > 1):
             classes = np.arange(shape[1]) if self._classes is None else self._classes
             return classes, self._indicators(y_true, "y_true", len(classes))
@@ -240,25 +242,15 @@ class Sample:
 
     def _of_amounts(self, choice: Choice, models: dict[str, Any]) -> Finding:
         check_no_options(*choice)
-        truth = self._amounts(self._y_true, "y_true")
-        influences = []
+        outputs = []
         for name, model in models.items():
-            if (pred := self._amounts(model, name)).shape != truth.shape:
-                raise ValueError(
-                    f"{name} has {pred.shape[1]} outputs, but y_true {truth.shape[1]}."
-                )
-            influences.append(amount_influence(choice.metric, truth, pred, self._units))
-        return Finding(influences)
-
-    def _amounts(self, obj: Any, name: str) -> Array:
-        array = as_reals(as_array(obj, name), name)
-        if array.ndim > 2 or not array.size:
-            raise ValueError(
-                f"{name} must have shape (rows,) or (rows, outputs), got {array.shape}."
+            truth, pred = (
+                self._units.kept(array.reshape(self._n_rows, -1)).T
+                for array in as_amounts(self._y_true, model)
             )
-        if array.size > len(array):
-            check_same_columns(column_names(obj), column_names(self._y_true))
-        return np.asarray(self._units.kept(array.reshape(len(array), -1)))
+            pairs = zip(truth, pred, strict=True)
+            outputs.append([Losses("squared", *pair, ("y_true", name)) for pair in pairs])
+        return of_amounts(choice.metric, outputs, self._units)
 
 
 def _among(classes: Array, own_classes: Array, codes: Array, name: str) -> Array:

@@ -43,7 +43,7 @@ def _loss_influence(metric: str, entries: Entries, means: Array) -> Influence:
     is_usable = ~np.isnan(means)[slots]  # A key's scores may not be probabilities.
     losses = np.zeros((2, len(slots)))
     for side, scores in enumerate([entries.highest, entries.scores] if is_usable.any() else []):
-        truth = np.broadcast_to(bool(side), np.count_nonzero(is_usable))
+        truth = np.broadcast_to(bool(side), int(is_usable.sum()))
         losses[side, is_usable] = Losses(LOSSES[metric], truth, scores[is_usable]).each_row()
     rows = np.add(*entries.totals(), dtype=np.float64)
     excess, limits = loss_range(metric, means)

@@ -1,5 +1,7 @@
 """Metrics of scores, over rows that may have groups, weights and folds."""
 
+from typing import Any
+
 import numpy as np
 
 from foldwise._inputs.arrays import Array
@@ -45,7 +47,7 @@ def of_columns(metric: str, columns: list[Column], names: list[str], units: Unit
     """The mean loss of probabilities that each stand for a class against the rest."""
     models = []
     for model, name in enumerate(names):
-        losses = sum(
+        losses: Any = sum(
             Losses(LOSSES[metric], truth, scores[model], ("y_true", name)).each_row()
             for truth, scores in columns
         )
@@ -60,8 +62,14 @@ def of_tables(metric: str, truth: Array, tables: dict[str, Array], units: Units)
         losses = np.empty(len(table))
         total = Losses(LOSSES[metric], truth, table, ("y_true", name)).total(out=losses)
         if not total.rows_sum_to_one:
-            raise ValueError(
-                f"{metric} needs probabilities, but rows of {name} do not add up to 1."
-            )
+            _check_sums(table, name)
         models.append(loss_influence(metric, losses, truth, units, most=2))
     return Finding(models)
+
+
+def _check_sums(table: Array, name: str) -> None:
+    """Refuse rows of scores that are not probabilities, but let those pass that were rounded."""
+    sums = table.sum(axis=1, dtype=np.float64)
+    if (is_off := np.abs(sums - 1) > 0.02).any():
+        row = int(is_off.argmax())
+        raise ValueError(f"Row {row} of {name} adds up to {sums[row]:.4g}, but probabilities to 1.")

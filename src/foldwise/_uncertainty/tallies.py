@@ -4,6 +4,8 @@ A unit *touches* a class if one of its rows truly has it or is predicted to. To 
 it adds only true negatives. So the work is linear in the rows, however many classes there are.
 """
 
+from math import prod
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,8 @@ from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.encoding import encode
 from foldwise._kernels import _counting, _formulas
-from foldwise._tuning.uncertainty import DENSE_PAIRS_PER_ROW
+from foldwise._threads import reduce_chunks
+from foldwise._tuning.uncertainty import DENSE_PAIRS_PER_ROW, TALLY_SUM_ROWS
 from foldwise._uncertainty.units import Units
 
 
@@ -68,12 +71,16 @@ class _Marks(NamedTuple):
 def tally_labels(truth: Array, models: list[Array], n_classes: int, units: Units) -> list[Tally]:
     """A tally for each model, from codes."""
     repeats = None
-    if units.counts_rows and n_classes ** (len(models) + 1) < 2**62:
+    if units.codes is None and n_classes ** (len(models) + 1) < 2**62:
         # Rows with the same labels move a metric alike, so one of each kind will do.
         shape = (n_classes,) * (len(models) + 1)
-        cells = encode(np.ravel_multi_index((truth, *models), shape), "y_true")
-        truth, *models = np.unravel_index(cells.classes, shape)
-        units, repeats = Units(len(truth)), cells.counts.astype(np.float64)
+        cells: Array = truth.astype(np.int64 if prod(shape) > 255 else np.uint8)
+        for pred in models:
+            cells *= n_classes
+            np.add(cells, pred, out=cells, casting="unsafe")
+        kinds = encode(cells, "y_true")
+        truth, *models = np.unravel_index(kinds.classes, shape)
+        units, repeats = units.one_of_each(kinds)
     if units.codes is not None and units.count * n_classes <= DENSE_PAIRS_PER_ROW * len(truth):
         tallies = _from_all_pairs(truth, models, n_classes, units)
     else:
@@ -119,12 +126,8 @@ def _marks_of_indicators(truth: Any, pred: Any) -> _Marks:
 def _from_marks(
     models: list[_Marks], n_classes: int, units: Units, repeats: Array | None
 ) -> list[Tally]:
-    pairs = np.concatenate(
-        [
-            (rows if units.codes is None else units.codes[rows]) * n_classes + codes
-            for rows, codes, _ in models
-        ]
-    )
+    unit_of = np.arange(units.n_rows) if units.codes is None else units.codes.astype(np.int64)
+    pairs = np.concatenate([unit_of[rows] * n_classes + codes for rows, codes, _ in models])
     if units.codes is None and len(models) == 1:
         positions = np.arange(len(pairs))
     else:
@@ -147,10 +150,17 @@ def _from_marks(
 def _from_all_pairs(truth: Array, models: list[Array], n_classes: int, units: Units) -> list[Tally]:
     def count(pred: Array, weights: Array | None, groups: Array | None) -> Array:
         shape = 1 if groups is None else units.count, 4, n_classes
-        counts = np.zeros(shape, np.int64 if weights is None else np.float64)
-        seen = counts if weights is None else np.zeros(shape, bool)
-        if not _counting.add_pairs(counts, seen, truth, pred, 0, weights, groups, 0, True):
-            raise IndexError("A code is out of range.")
+
+        def count_chunk(start: int, stop: int) -> Array:
+            own_weights, own_groups = (a if a is None else a[start:stop] for a in (weights, groups))
+            counts = np.zeros(shape, np.int64 if weights is None else np.float64)
+            seen: Array = counts if weights is None else np.zeros(shape, bool)
+            labels = truth[start:stop], pred[start:stop]
+            if not _counting.add_pairs(counts, seen, *labels, 0, own_weights, own_groups, 0, True):
+                raise IndexError("A code is out of range.")
+            return counts
+
+        counts = reduce_chunks(count_chunk, iadd, len(truth), max(TALLY_SUM_ROWS, 4 * prod(shape)))
         return np.ascontiguousarray(counts.transpose(1, 0, 2), np.float64)
 
     by_unit = [count(pred, units.weights, units.codes) for pred in models]
@@ -176,9 +186,11 @@ def _tally(
     outcomes[TN] = np.maximum(units.sizes[touches.units] - outcomes[:TN].sum(axis=0), 0)
     repeats = np.ones(units.count) if repeats is None else repeats
     slots = np.zeros(units.count, np.intp)
-    return Tally(totals, squares, touches, units.sizes, repeats, slots, units.typical_rows, units.counts_rows)
+    return Tally(
+        totals, squares, touches, units.sizes, repeats, slots, units.typical_rows, units.counts_rows
+    )
 
 
 def _sums(cells: Array, weights: Array, shape: tuple[int, ...]) -> Array:
-    sums = np.bincount(cells, weights, int(np.prod(shape)))
+    sums = np.bincount(cells, weights, prod(shape))
     return sums.astype(np.float64, copy=False).reshape(shape)

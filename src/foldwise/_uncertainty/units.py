@@ -7,11 +7,15 @@ import numpy as np
 
 from foldwise._confusion.groups import read_groups
 from foldwise._inputs.arrays import Array
+from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.numeric.scores import as_score_weights
 from foldwise._tuning.uncertainty import MIN_EFFECTIVE_GROUPS
 from foldwise._uncertainty import refusals
 from foldwise._uncertainty.bounds import effective_count
+
+# Beside a weight of 1, a smaller one counts as zero, because its square would.
+_LEAST_WEIGHT = 1e-150
 
 
 class Units:
@@ -46,6 +50,19 @@ class Units:
         values = self.weighted(values)
         return values if self.codes is None else np.bincount(self.codes, values, self.count)
 
+    def one_of_each(self, kinds: Labels) -> tuple["Units", Array]:
+        """A row for each kind of ungrouped row, and how often to repeat it.
+
+        Its weight and repeats keep the sum of the kind's weights, and the sum of their squares.
+        """
+        units = Units(len(kinds.classes))
+        if self.weights is None:
+            return units, kinds.counts.astype(np.float64)
+        codes = kinds.codes.astype(np.intp)
+        total, squares = (np.bincount(codes, terms) for terms in (self.weights, self.weights**2))
+        units.weights = squares / total
+        return units, effective_count(total, squares)
+
     def holders(self, codes: Array) -> tuple[Array, Array]:
         """The weight of each class, and the effective number of groups that hold it."""
         assert self.codes is not None
@@ -72,7 +89,7 @@ class Units:
     @property
     def typical_rows(self) -> float:
         """The rows in a typical unit."""
-        return max(self.effective_rows / self.effective_units, 1)
+        return 1 if self.codes is None else max(self.effective_rows / self.effective_units, 1)
 
     def _read_weights(self, sample_weight: Any, n_rows: int) -> Array | None:
         if (given := as_score_weights(sample_weight, n_rows)) is None:
@@ -85,22 +102,26 @@ class Units:
                 "sampling weights, which are never negative."
             )
         weights /= weights.max()  # No sum of squares can overflow now.
-        if not weights.all():
-            self._kept = np.flatnonzero(weights)
+        if weights.min() < _LEAST_WEIGHT:
+            self._kept = np.flatnonzero(weights >= _LEAST_WEIGHT)
             weights = weights[self._kept]
         return None if weights.min() == 1 else weights
 
     def _read_groups(self, groups: Any, n_rows: int) -> None:
-        keys, codes = read_groups(groups, (n_rows,)).encoded()
-        codes = self.kept(codes).astype(np.int64)
-        sizes = np.bincount(codes, minlength=len(keys)).astype(np.float64)
+        given = read_groups(groups, (n_rows,))
+        keys, column = given.encoded() if len(given.columns) > 1 else (None, given.columns[0])
+        found = encode(column, "groups", strict=False)
+        codes, sizes = self.kept(found.codes), found.counts
+        if self._kept is not None:
+            sizes = np.bincount(codes, minlength=len(sizes))
         if sizes.max() == 1:
             return
-        self.codes, self.count = codes, len(keys)
+        self.codes, self.count = codes.astype(np.int32, copy=False), len(sizes)
         if self.weights is None:
-            self.sizes = sizes
-        if (effective := _effective(sizes)) < MIN_EFFECTIVE_GROUPS:
-            self.refusal = refusals.few_groups(keys.values, sizes, effective)
+            self.sizes = sizes.astype(np.float64)
+        if (effective := _effective(sizes.astype(np.float64))) < MIN_EFFECTIVE_GROUPS:
+            names = found.classes if keys is None else keys.values
+            self.refusal = refusals.few_groups(names, sizes, effective)
 
 
 def _effective(sizes: Array) -> float:
