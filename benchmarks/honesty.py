@@ -11,13 +11,13 @@ import argparse
 import sys
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from populations import TAILS, Amounts, Labels, Layout, Scores
+from populations import TAILS, Amounts, Labels, Layout, Scores, ScoreTables
 from scipy import stats
 
 import foldwise as fw
@@ -50,6 +50,8 @@ GROUPED = [
     Layout(5000, 500, True, 0.5),
     Layout(300, weighted=True),
     Layout(2000, 100, False, 0.5, weighted=True),
+    Layout(200, 5, False, 0.5),
+    Layout(400, 10, True, 0.5),
 ]
 
 
@@ -78,7 +80,7 @@ def share_result(promise, hits, bound, case, at_least=True):
 class Study:
     """Some metrics, on samples from one population. With `compares`, p-values of two models."""
 
-    population: Labels | Scores | Amounts
+    population: Labels | Scores | ScoreTables | Amounts
     layout: Layout
     metrics: list
     compares: bool = False
@@ -126,7 +128,7 @@ class Study:
         for _ in range(n_samples):
             y, models = self.population.draw(self.layout, rng)
             smallest = np.bincount(y, minlength=n_classes).min() if n_classes > 1 else len(y)
-            classes = range(n_classes) if isinstance(self.population, Labels) else None
+            classes = range(n_classes) if n_classes > 1 else None
             sample = Sample(y, **self.layout.options(rng), classes=classes)
             for metric in metrics:
                 found[metric].append((*self._answer(sample, metric, models), smallest))
@@ -144,7 +146,7 @@ class Study:
     def _judge(self, metric, values, low, high, smallest):
         case = f"{' '.join(filter(None, metric[::-1]))}: {self}"
         is_given = ~np.isnan(low)
-        if (is_due := smallest >= 10).any():
+        if (is_due := smallest >= 10).any() and not 0 < self.layout.groups < 20:
             refused = 1 - is_given[is_due].mean()
             promise = "Share refused, with 10 rows in each class"
             yield Result(promise, refused, 0, refused, False, refused > 0, case)
@@ -158,7 +160,11 @@ class Study:
 
         covers = (low <= self._truths[metric]) & (self._truths[metric] <= high)
         has_heavy_tails = getattr(self.population, "tails", "normal") != "normal"
-        if has_heavy_tails or (metric[0] == "log_loss" and self.population.hidden):
+        if self.layout.folds:  # The mean area of small folds is not quite the population's area.
+            yield share_result(
+                "Coverage of the whole area by the mean of folds", covers, None, case
+            )
+        elif has_heavy_tails or (metric[0] == "log_loss" and getattr(self.population, "hidden", 0)):
             yield share_result("Coverage of unbounded losses on heavy tails", covers, None, case)
         elif self.population.shares.min() * self.layout.rows < 30 or 0 < self.layout.groups < 100:
             yield share_result("Coverage, with small classes or few groups", covers, 0.9, case)
@@ -172,7 +178,7 @@ class Study:
                 yield Result(promise, width, 1.5, width, is_close, is_miss, case)
 
     def _expected_errors(self, metric):
-        """Among the rows that the metric rests on, which small classes limit unless it is accuracy."""
+        """Among the rows that the metric rests on. Small classes limit all but accuracy."""
         rows = self.population.shares * self.layout.rows
         if metric[1] == "rarest":
             return rows.min() * self.population.error_rate
@@ -198,8 +204,12 @@ def single_rates():
 
 
 def studies():
-    balances = [(2, share) for share in (0.01, 0.1, 0.5)] + [*product([3, 10, 100], ["even", "Zipf"])]
-    for (k, balance), error, rows in product(balances, [0.3, 0.05, 0.005], [30, 100, 500, 2000, 5000]):
+    balances = [(2, share) for share in (0.01, 0.1, 0.5)] + [
+        *product([3, 10, 100], ["even", "Zipf"])
+    ]
+    for (k, balance), error, rows in product(
+        balances, [0.3, 0.05, 0.005], [30, 100, 500, 2000, 5000]
+    ):
         if rows >= 3 * k:
             yield Study(Labels(k, balance, error), Layout(rows), EVERY_AVERAGE)
     rankers = [(0.5, 0), (1.5, 0), (3, 0), (5, 0), (5, 0.05)]
@@ -216,6 +226,11 @@ def studies():
     for layout in GROUPED:
         yield from (Study(population, layout, EVERY_KIND) for population in classifiers)
         yield from (Study(population, layout, OF_SCORES) for population in scorers)
+    for layout in Layout(100, folds=5), Layout(1000, folds=10), replace(GROUPED[2], folds=5):
+        for population in *scorers[:3], ScoreTables(5, 1.5):
+            yield from (Study(population, layout, OF_SCORES[:2], both) for both in (False, True))
+    for layout in Layout(100), Layout(1000), GROUPED[2]:
+        yield Study(ScoreTables(5, 1.5), layout, OF_SCORES)
     for layout in [Layout(30), Layout(100), Layout(1000), GROUPED[1], GROUPED[2], GROUPED[4]]:
         yield from (Study(population, layout, EVERY_KIND, True) for population in classifiers)
         yield from (Study(population, layout, OF_SCORES, True) for population in scorers)

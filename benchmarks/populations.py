@@ -9,10 +9,11 @@ from functools import cached_property
 
 import numpy as np
 from scipy import stats
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import expit, logit, ndtr, ndtri, softmax
 from sklearn import metrics as sklearn_metrics
 
 import foldwise as fw
+from foldwise import metrics
 
 MODEL_CORRELATION = 0.6
 
@@ -26,17 +27,18 @@ class Layout:
     skewed: bool = False
     correlation: float = 0.0  # Of the noise within a group, and the share that has its class.
     weighted: bool = False
+    folds: int = 0
 
     def __str__(self):
         text = f"{self.rows} {'weighted ' * self.weighted}rows"
         if self.groups:
             sizes = "skewed" if self.skewed else "equal"
             text += f" in {self.groups} {sizes} groups, correlation {self.correlation}"
-        return text
+        return text + f", {self.folds} folds" * bool(self.folds)
 
     @property
     def is_plain(self):
-        return not self.groups and not self.weighted
+        return not (self.groups or self.weighted or self.folds)
 
     @cached_property
     def ids(self):
@@ -53,7 +55,9 @@ class Layout:
 
     def options(self, rng):
         weights = rng.lognormal(0, 0.7, self.rows) if self.weighted else None
-        return {"groups": self.ids, "sample_weight": weights}
+        units = np.arange(self.rows) if self.ids is None else self.ids
+        folds = units % self.folds if self.folds else None
+        return {"groups": self.ids, "sample_weight": weights, "folds": folds}
 
     def classes(self, shares, rng):
         own = shares.cumsum()[:-1].searchsorted(rng.random(self.rows))
@@ -161,7 +165,48 @@ class Scores:
         return expit(self.gap * (x - self.gap / 2) + logit(self.positives))
 
 
-TAILS = {"normal": stats.norm(), "t(5)": stats.t(5), "t(3)": stats.t(3), "log-normal": stats.lognorm(1)}
+@dataclass(frozen=True)
+class ScoreTables:
+    """A probability for each of some Zipf classes, from normal logits that favour the true one."""
+
+    n_classes: int
+    gap: float
+
+    def __str__(self):
+        return f"scores for {self.n_classes} Zipf classes, AUC {1 - self.error_rate:.2f}"
+
+    @property
+    def shares(self):
+        return Labels(self.n_classes, "Zipf", 0).shares
+
+    @cached_property
+    def error_rate(self):
+        return 1 - self.truth("roc_auc", {})
+
+    def truth(self, metric, options):
+        """The value on so many rows that its error is small beside that of any sample."""
+        y, (scores, _) = self._many_rows
+        if metric in ("roc_auc", "average_precision"):
+            return getattr(fw.score_counts_by_label(y, scores), metric)().mean()
+        return (metrics.log_loss if metric == "log_loss" else metrics.brier_score_loss)(y, scores)
+
+    def draw(self, layout, rng):
+        y = layout.classes(self.shares, rng)
+        logits = np.stack([layout.noise(rng) for _ in self.shares], axis=2)
+        logits += self.gap * np.eye(self.n_classes)[y]
+        return y, softmax(self.gap * logits + np.log(self.shares), axis=2)
+
+    @cached_property
+    def _many_rows(self):
+        return self.draw(Layout(400_000), np.random.default_rng(0))
+
+
+TAILS = {
+    "normal": stats.norm(),
+    "t(5)": stats.t(5),
+    "t(3)": stats.t(3),
+    "log-normal": stats.lognorm(1),
+}
 
 
 @dataclass(frozen=True)
