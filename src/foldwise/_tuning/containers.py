@@ -25,6 +25,9 @@ FRAME_LONG_INTEGER_ROWS = 5000
 # "MinMaxScaler.transform, 100 columns, polars".
 POLARS_EXPORT_ROWS = 500
 
+# The four TILE constants, and the band sizes above, also fix the order of StandardScaler's float
+# sums. Changing one may change the last bits of a result, and none may depend on the thread count.
+
 # The cells in a tile that repay a thread, and in one whose converted copy stays in the cache.
 # Exercised by the scaler's benchmark rows, and its sweep cases on float16 and big-endian arrays.
 TILE_CELLS = 1 << 20

@@ -176,7 +176,7 @@ class _DataFrame(_Pandas, Frame):
             block = as_pairs(block)
             for kind in long_types:
                 positions = [j for j, other in enumerate(self._types) if other == kind]
-                integers = frame.take(positions, axis=1).to_numpy(number_dtype(kind), na_value=0)
+                integers = frame.take(positions, axis=1).fillna(0).to_numpy(number_dtype(kind))
                 block[:, positions, 1] = tails_of(integers)
         return block
 

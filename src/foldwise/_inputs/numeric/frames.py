@@ -71,7 +71,9 @@ def _columns_that_fit_float(frame: Frame, dtypes: set[np.dtype[Any]]) -> list[bo
     if not (is_large and any(map(is_long_integer, dtypes))):
         return None
     block = type(frame)(frame.source[:8], frame.name).copy_numbers()
-    return None if block.ndim == 2 else list(~(np.abs(block[..., 1]) > 0).any(axis=0))
+    if block.ndim == 2:
+        return None
+    return [not tail for tail in np.nansum(np.abs(block[..., 1]), axis=0).tolist()]
 
 
 def _bands_between_others(frame: Frame, is_number: list[bool]) -> list[Part]:
