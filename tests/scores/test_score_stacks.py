@@ -171,3 +171,35 @@ def test_named_columns_are_taken_by_name(library):
 def test_unclear_columns_are_refused(y, shape, options, message):
     with pytest.raises(ValueError, match=message):
         fw.score_counts_by_label(y, np.zeros(shape), **options)
+
+
+def test_classes_that_may_count_from_zero_or_from_one_get_no_metric():
+    scores = np.eye(3)
+    unclear = fw.score_counts_by_label([1, 2], scores[1:])
+    for value in unclear, unclear[1], unclear + fw.score_counts_by_label([], scores[:0]):
+        with pytest.raises(ValueError, match="No row has class 0"):
+            value.roc_auc()
+    assert (unclear + fw.score_counts_by_label([0], scores[:1])).roc_auc().tolist() == [1, 1, 1]
+
+
+def test_ordered_categories_need_labels_or_names():
+    pd = pytest.importorskip("pandas")
+    levels = ["lo", "mid", "hi"]
+    y = pd.Categorical(levels, levels, ordered=True)
+    with pytest.raises(ValueError, match="ordered categories"):
+        fw.score_counts_by_label(y, np.eye(3))
+    named = pd.DataFrame(np.eye(3), columns=levels)[sorted(levels)]
+    stack = fw.score_counts_by_label(y, named)
+    assert (stack.keys.tolist(), stack.roc_auc().tolist()) == (levels, [1, 1, 1])
+    assert stack == fw.score_counts_by_label(y, np.eye(3), labels=levels)
+
+
+def test_a_threshold_for_each_key():
+    groups, y, scores = list("aabbc"), [0, 1, 0, 1, 9], [0.1, 0.2, 0.7, 0.8, 0.5]
+    stack = fw.score_counts_by(groups, y, scores, ignore=9)
+    best = dict(zip(stack.keys, stack.best_threshold("f1"), strict=True))
+    assert_array_equal(stack.at(best).accuracy(), [1, 1, np.nan])
+    with pytest.raises(ValueError, match="no item for the key b"):
+        stack.at({"a": 0.5})
+    with pytest.raises(ValueError, match="one for each key, or several for all"):
+        stack.at([0.1, 0.2, 0.3])

@@ -24,6 +24,8 @@ class Traits(NamedTuple):
     independent: bool = True
     pos_label_given: bool = False  # Otherwise it is 1 because the labels need not name it.
     pos_label_seen: bool = False
+    # Whether columns of scores were taken for the classes 0, 1, ... although no row has class 0.
+    columns_guessed: bool = False
 
     def plus(self, other: Traits) -> Traits:
         pos_label = other.pos_label if self.pos_label is None else self.pos_label
@@ -43,7 +45,8 @@ class Traits(NamedTuple):
         weighted = self.weighted or other.weighted
         independent = self.independent and other.independent
         max_size, seen = min(sizes, default=None), self.pos_label_seen or other.pos_label_seen
-        return Traits(pos_label, others, weighted, max_size, independent, given, seen)
+        guessed = self.columns_guessed and other.columns_guessed
+        return Traits(pos_label, others, weighted, max_size, independent, given, seen, guessed)
 
     def labels(self) -> Array:
         """The negative class and the positive one, or False and True if the first has no name."""

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from foldwise._confusion.given import distinct_labels
+from foldwise._confusion.immutable import same_items
 from foldwise._confusion.keys import Keys
+from foldwise._confusion.orders import Order, order_of, sorting
 from foldwise._inputs.arrays import Array, is_sparse, unnested
 from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.classes import positions_in
@@ -62,6 +64,7 @@ def score_counts_by_label(
     labels : array-like of shape (n_labels,), optional
         What each column stands for. By default, the sorted classes if there is one for each
         column, and otherwise the columns' names or numbers. Pass it if a batch may lack a class.
+        Ordered categories that are not in sorted order need it, or named columns.
     $options
     class_axis : int, default -1
         The axis of `y_score` that holds its columns.
@@ -95,6 +98,7 @@ def score_counts_by_label(
 
     dense = y_true.toarray() if is_sparse(y_true) else unnested(y_true, "y_true")
     truth, is_counted = read_labels(dense, ignore)
+    is_guess = False
     if truth.shape == given.shape:
         keys = _labels_of_columns(true_names, names, scores.shape[-1]) if keys is None else keys
         found = by_name(true_names, list(keys), "y_true", "the labels")
@@ -104,7 +108,10 @@ def score_counts_by_label(
         )
     else:
         if keys is None:
-            keys = _classes_of_columns(truth.classes[is_counted], names, scores.shape[-1])
+            found_classes = truth.classes[is_counted]
+            keys = _classes_of_columns(found_classes, order_of(y_true), names, scores.shape[-1])
+        if keys is None:
+            keys, is_guess = np.arange(scores.shape[-1]), 0 not in truth.classes
         present, is_kept = _one_hot(truth, is_counted, keys, scores.shape)
     assert present is not None
 
@@ -117,7 +124,7 @@ def score_counts_by_label(
     check_finite(given, "y_score", kept_scores)
     weights, magnitude = read_weights(sample_weight, scores.shape[:-1], kept_rows, max_size)
     entries = _count_columns(present, scores[..., found], weights, is_kept, max_size)
-    traits = Traits(True, (False,), weights is not None, max_size)
+    traits = Traits(True, (False,), weights is not None, max_size, columns_guessed=is_guess)
     return ScoreStack._adopt(entries, Keys.checked(keys), traits, magnitude * len(keys), True)
 
 
@@ -194,14 +201,29 @@ def _labels_of_columns(true_names: Names, names: Names, n_columns: int) -> Array
     return Keys.checked(list(given[0])).values if given else np.arange(n_columns)
 
 
-def _classes_of_columns(classes: Array, names: Names, n_columns: int) -> Array:
+def _classes_of_columns(classes: Array, order: Order, names: Names, n_columns: int) -> Array | None:
+    """The class of each column, or None if the classes are among the columns' numbers."""
+    is_named = names is not None and not are_default(names)
     if len(classes) == n_columns:
-        return classes
-    if names and not are_default(names) and set(classes.tolist()) <= set(names):
-        return distinct_labels(names)
-    if classes.dtype.kind in "biuf" and ((classes >= 0) & (classes < n_columns)).all():
-        return np.arange(n_columns)
-    raise ValueError(
-        f"y_true has {len(classes)} classes, but y_score has {n_columns} columns. Pass labels, "
-        "with the class of each column, and ignore for any label that has none."
-    )
+        keys = classes
+    elif names and is_named and set(classes.tolist()) <= set(names):
+        keys = distinct_labels(names)
+    elif classes.dtype.kind in "biuf" and ((classes >= 0) & (classes < n_columns)).all():
+        keys = None
+    else:
+        raise ValueError(
+            f"y_true has {len(classes)} classes, but y_score has {n_columns} columns. Pass labels, "
+            "with the class of each column, and ignore for any label that has none."
+        )
+    if not order:
+        return keys
+    by_position = np.arange(n_columns) if keys is None else keys
+    declared = by_position[sorting(by_position, order, "y_true")]
+    if names and is_named and set(map(str, declared)) == set(map(str, names)):
+        return declared
+    if not same_items(declared, by_position):
+        raise ValueError(
+            "y_true has ordered categories, so the columns of y_score could follow their order or, "
+            "as those of predict_proba do, the sorted one. Pass labels, with each column's class."
+        )
+    return keys

@@ -167,11 +167,14 @@ def binned(entries: Entries, n_bins: int) -> Bins:
 
 
 def matrices(entries: Entries, thresholds: Array) -> Measure:
-    """The counts of `score >= threshold`, by segment and by threshold. Thresholds must descend."""
+    """The counts of `score >= threshold`, by segment and by threshold.
+
+    Thresholds descend along their last axis. An axis before it gives each segment its own.
+    """
     _, scores, positives, negatives, merged = entries
-    starts = entries.cuts(lambda found: found >= thresholds, len(thresholds))
+    starts = entries.cuts(lambda found: found >= thresholds, thresholds.shape[-1])
     edges = np.append(starts, len(scores))
-    counts = np.empty((entries.n_segments, len(thresholds), 2, 2), positives.dtype)
+    counts = np.empty((entries.n_segments, thresholds.shape[-1], 2, 2), positives.dtype)
     for label, weights in enumerate((negatives, positives)):
         between = sums_between(weights, edges).reshape(starts.shape)
         counts[..., label, 0] = between[:, :0:-1].cumsum(axis=1)[:, ::-1]

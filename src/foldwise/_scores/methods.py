@@ -244,7 +244,12 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
         return means, shares, np.ascontiguousarray(rows)
 
     def _ranked(self) -> Entries:
-        """The entries, for a metric. A batch may lack the positive class, but not a total."""
+        """The entries, for a metric. A batch may lack a class that a total should have."""
+        if self._traits.columns_guessed and len(self._entries.scores):
+            raise ValueError(
+                "No row has class 0, so the columns of y_score could stand for the classes 0, 1, "
+                "... or for 1, 2, ... Pass labels to score_counts_by_label to say which."
+            )
         if len(self._traits.other_labels) > 1 and not self._traits.pos_label_seen:
             warn(
                 f"No row has the positive label {self.pos_label!r}, although y_true has several "

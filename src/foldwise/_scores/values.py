@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -139,7 +140,9 @@ class ScoreCounts(ScoreViews[float]):
         if not thresholds.ndim:
             value: Any = ConfusionMatrix._adopt(counts[0, 0].copy(), self.labels, self.weighted)
         else:
-            keys = Keys.checked(thresholds)
+            if len(np.unique(thresholds)) < len(thresholds):
+                raise ValueError("threshold lists a value twice. Pass np.unique(threshold).")
+            keys = Keys((thresholds.copy(),))
             value = ConfusionStack._adopt(
                 counts[0].copy(), self.labels, keys, self.weighted, kind="thresholds"
             )
@@ -274,8 +277,9 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
 
         Parameters
         ----------
-        threshold : number
-            It is compared as NumPy would: Python's 0.7 is first rounded to the scores' own float.
+        threshold : number or mapping of key to number
+            One for all keys, or one for each. It is compared as NumPy would: Python's 0.7 is first
+            rounded to the scores' own float.
 
         Returns
         -------
@@ -288,14 +292,25 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         >>> stack = fw.score_counts_by(["a", "a", "b", "b"], [0, 1, 0, 1], [0.1, 0.6, 0.7, 0.9])
         >>> stack.at(0.5).precision(1)
         array([1. , 0.5])
+        >>> stack.at(dict(zip(stack.keys, stack.best_threshold("f1")))).precision(1)
+        array([1., 1.])
         """
-        if np.ndim(threshold):
+        if hasattr(threshold, "keys"):
+            if missing := [key for key in self if key not in threshold]:
+                raise ValueError(f"threshold has no item for the key {missing[0]}.")
+            # A key without rows has NaN for its best threshold, and needs none.
+            pairs = zip(self, np.diff(self._entries.offsets), strict=True)
+            _, counts = self._matrices([threshold[key] if n else inf for key, n in pairs], True)
+        elif np.ndim(threshold):
             raise ValueError(
-                "A stack takes one threshold at a time. For several, use stack[key].at(thresholds)."
+                "A list of thresholds could be one for each key, or several for all. For the "
+                "first, pass dict(zip(stack.keys, thresholds)). For the second, use "
+                "stack[key].at(thresholds)."
             )
-        counts = self._matrices(threshold)[1][:, 0].copy()
+        else:
+            _, counts = self._matrices(threshold)
         stack = ConfusionStack._adopt(
-            counts,
+            counts[:, 0].copy(),
             self.labels,
             self._keys,
             self.weighted,

@@ -139,8 +139,11 @@ class ScoreViews(ScoreMetrics[Value], Printable):
             return ["" if name is None else str(name)]
         return keys if name is None else [f"{name}: {key}" for key in keys]
 
-    def _matrices(self, threshold: Any) -> tuple[Array, Array]:
-        """The thresholds as an array, and the counts by segment and threshold."""
+    def _matrices(self, threshold: Any, by_key: bool = False) -> tuple[Array, Array]:
+        """The thresholds as an array, and the counts by segment and threshold.
+
+        With `by_key`, each threshold is for one segment only.
+        """
         entries = self._ranked()
         given = as_array(threshold if np.ndim(threshold) else [threshold], "threshold")
         given = as_reals(given, "threshold", "biufmM")
@@ -155,14 +158,15 @@ class ScoreViews(ScoreMetrics[Value], Printable):
             entries = entries._replace(scores=entries.scores.view(np.int64), merged=None)
         elif len(entries.scores) and (dtype.kind in "mM") != (given.dtype.kind in "mM"):
             raise ValueError(f"A threshold of {given.dtype} cannot be set on scores of {dtype}.")
-        descending = compared.argsort()[::-1]
-        counts = self._sure(
-            "a rate at this threshold", measures.matrices(entries, compared[descending])
-        )
-        return given.reshape(np.shape(threshold)), counts[:, descending.argsort()]
+        descending = np.zeros(1, np.intp) if by_key else compared.argsort()[::-1]
+        found = measures.matrices(entries, compared[:, None] if by_key else compared[descending])
+        counts = self._sure("a rate at this threshold", found)
+        return given.reshape(np.shape(threshold)), counts.take(descending.argsort(), axis=1)
 
     def _traits_text(self) -> str:
         text = f"positive: {label_text(self.pos_label)}"
+        if self._traits.columns_guessed:
+            text += ", assuming that the first column is class 0"
         return text if self.exact else f"{text}, merged to max_size: {self.max_size:,}"
 
     def _headings(self, entries: Entries) -> list[str]:

@@ -31,7 +31,8 @@ def one_per_row(scores: Array) -> Array:
     if scores.shape[1] != 1:
         raise ValueError(
             f"y should be a 1d array, got an array of shape {scores.shape} instead. y_score "
-            "takes the positive class's scores only, such as predict_proba(X)[:, 1]."
+            "takes the positive class's scores only, such as predict_proba(X)[:, 1]. For a "
+            "column for each class, there is foldwise.score_counts_by_label."
         )
     return scores[:, 0]
 
