@@ -17,7 +17,7 @@ from libc.string cimport memcpy
 
 from arrays cimport FLOAT64, INT32, UINT32, prefetch, readable
 from drawing cimport LANES, bit_length, choose, find_odds, surplus_of
-from exchanges cimport bring, exchange, is_spare
+from exchanges cimport bring, exchange, sole_label
 from ids cimport run_lengths
 from placement cimport Entry, Label, Placement, add, square, uniform
 
@@ -269,7 +269,7 @@ cdef class Balancer:
         cdef Placement* p = &self.placement
         cdef Py_ssize_t i, part, label, item, first, start, n
         cdef const uint32_t* listed = <const uint32_t*>readable(lots, UINT32, p.n_items)
-        cdef uint32_t* sent = <uint32_t*>self.zeros(p.n_items, sizeof(uint32_t))
+        cdef uint32_t* moved = <uint32_t*>self.zeros(4 * p.n_items, sizeof(uint32_t))
         cdef int64_t limit = SPARE_STEPS + 64 * (p.n_entries + p.n_items) // p.n_parts
         if lots.max() >= p.n_items:
             raise IndexError("the kernel needs an order of the items")
@@ -287,6 +287,6 @@ cdef class Balancer:
                     for i in range(n):
                         item = p.holders[p.labels[label].first + (start + i) % n]
                         if p.steps > limit or (
-                            is_spare(p, item) and bring(p, item, part, listed, sent)
+                            sole_label(p, item) < 0 and bring(p, item, part, listed, moved)
                         ):
                             break

@@ -113,8 +113,8 @@ cdef inline bint exchange(Placement* p, Py_ssize_t label) noexcept nogil:
     return False
 
 
-cdef inline bint is_spare(Placement* p, Py_ssize_t item) noexcept nogil:
-    """Whether its part would keep each of its labels that has an item for every part."""
+cdef inline Py_ssize_t sole_label(Placement* p, Py_ssize_t item) noexcept nogil:
+    """A label that its part would lose with the item, though all parts could have it, or -1."""
     cdef int64_t i
     cdef Entry entry
     for i in range(p.starts[item], p.starts[item + 1]):
@@ -122,18 +122,35 @@ cdef inline bint is_spare(Placement* p, Py_ssize_t item) noexcept nogil:
         p.steps += 1
         if p.labels[entry.label].n_items >= p.n_parts:
             if p.held[entry.label * p.n_parts + p.part_of[item]] <= entry.count:
-                return False
-    return True
+                return entry.label
+    return -1
+
+
+cdef inline Py_ssize_t stand_in(
+    Placement* p, Py_ssize_t item, Py_ssize_t label, Py_ssize_t source, double most_saved
+) noexcept nogil:
+    """The smallest item with `label` that `source` can spare in place of this one, or -1."""
+    cdef Py_ssize_t i, other, best = item
+    for i in range(min(p.labels[label].n_items, <int64_t>CANDIDATES)):
+        other = p.holders[p.labels[label].first + i]
+        p.steps += 1
+        if p.part_of[other] == source and p.sizes[item] - most_saved <= p.sizes[other]:
+            if p.sizes[other] < p.sizes[best] and sole_label(p, other) < 0:
+                best = other
+    return -1 if best == item else best
 
 
 cdef inline bint bring(
-    Placement* p, Py_ssize_t item, Py_ssize_t part, const uint32_t* lots, uint32_t* sent
+    Placement* p, Py_ssize_t item, Py_ssize_t part, const uint32_t* lots, uint32_t* moved
 ) noexcept nogil:
-    """Move `item` to `part`, and spare items back, unless that leaves either size worse.
+    """Move `item` to `part` and make room for it, or else change nothing and return False.
 
-    A part may miss its size by as much as the item, if that is within a sixth of the part.
+    Items that the part can spare go back first. Then those that it needs give way to smaller ones
+    with the same label. No step frees much more room than is wanted, so a large item stays where
+    it was drawn. A part may miss its size by as much as `item`, within a sixth of the part.
+    `moved` has room for four times the items.
     """
-    cdef Py_ssize_t i, other, source = p.part_of[item], n_sent = 0
+    cdef Py_ssize_t i, other, label, smaller, source = p.part_of[item], n_moved = 0
     cdef Py_ssize_t start = <Py_ssize_t>(uniform(p) * p.n_items)
     cdef double size = p.sizes[item], excess = p.rows[part] - p.targets[part]
     cdef double allowed = max(fabs(excess), min(size, p.targets[part] / 6)) + 1e-6
@@ -141,22 +158,34 @@ cdef inline bint bring(
         fabs(p.rows[source] - p.targets[source]), min(2 * size, p.targets[source] / 6)
     )
     move(p, item, part)
-    excess += p.sizes[item]
-    for i in range(p.n_items):
-        if excess <= (min(size / 2, allowed) if i < 4 * CANDIDATES else allowed):
+    for i in range(2 * p.n_items):
+        excess = p.rows[part] - p.targets[part]
+        if excess <= (min(size / 2, allowed) if i < min(p.n_items, 4 * CANDIDATES) else allowed):
             break
-        other = lots[start + i if start + i < p.n_items else start + i - p.n_items]
+        other = lots[(start + i) % p.n_items]
         p.steps += 1
-        if p.part_of[other] == part and p.sizes[other] <= excess + allowed:
-            if is_spare(p, other):
-                move(p, other, source)
-                excess -= p.sizes[other]
-                sent[n_sent] = <uint32_t>other
-                n_sent += 1
-    if excess <= allowed:
+        if p.part_of[other] != part or other == item:
+            continue
+        label = sole_label(p, other)
+        if label < 0 and p.sizes[other] <= excess + allowed:
+            move(p, other, source)
+            moved[n_moved] = <uint32_t>other
+            n_moved += 1
+        elif label >= 0 and i >= p.n_items:
+            smaller = stand_in(p, other, label, source, excess + allowed)
+            if smaller < 0:
+                continue
+            move(p, smaller, part)
+            if sole_label(p, other) >= 0:  # It was needed for a second label.
+                move(p, smaller, source)
+                continue
+            move(p, other, source)
+            moved[n_moved], moved[n_moved + 1] = <uint32_t>smaller, <uint32_t>other
+            n_moved += 2
+    if p.rows[part] - p.targets[part] <= allowed:
         if fabs(p.rows[source] - p.targets[source]) <= allowed_there + 1e-6:
             return True
-    for i in range(n_sent):
-        move(p, sent[i], part)
+    for i in reversed(range(n_moved)):
+        move(p, moved[i], source if p.part_of[moved[i]] == part else part)
     move(p, item, source)
     return False

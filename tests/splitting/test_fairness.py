@@ -94,6 +94,14 @@ def test_a_class_with_a_group_for_each_part_reaches_them_all(sizes, class_of_gro
         assert_allclose([len(part) / len(y) for part in parts], SHARES, atol=0.05)
 
 
+@pytest.mark.filterwarnings("ignore:The groups are too few")
+@pytest.mark.parametrize("n_classes", [30, 60])
+def test_the_largest_groups_do_not_make_way_for_many_classes(n_classes):
+    groups = np.arange(300).repeat((100 / np.arange(1, 301) ** 0.6).astype(int))
+    rates = part_rates(len(groups), groups=groups, stratify=groups % n_classes)
+    assert_fair(rates[groups < 8], 1.7)
+
+
 @pytest.mark.parametrize("rare_sizes", [[5, 5], [200, 200, 200]], ids=["too few", "too large"])
 def test_a_class_that_cannot_reach_every_part_is_named(rare_sizes):
     groups = np.arange(len(rare_sizes) + 80).repeat(rare_sizes + [5] * 80)

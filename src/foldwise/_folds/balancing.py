@@ -15,9 +15,6 @@ from foldwise._kernels import _balancing, _shuffling
 from foldwise._threads import for_chunks
 from foldwise._tuning.folds import INDICATOR_GRAIN
 
-# These bound the time spent on small problems with tight sizes. They fix the folds.
-_MOST_RETRIES, _RETRIED_ENTRIES = 30, 100_000
-
 
 class LabelSets(NamedTuple):
     """The labels that each row carries, as a sparse row-major matrix stores them."""
@@ -85,27 +82,6 @@ def share_out(
     """
     items = _items(sets, groups)
     n_labels = 0 if sets is None else len(sets.names)
-    ids, counts = _attempt(items, n_labels, shares, targets, draws, cover)
-    if cover and not counts.all():
-        # Where the sizes are tight, only another choice of groups can make room for every label.
-        is_due = np.bincount(items.codes, minlength=n_labels) >= len(shares)
-        for _ in range(min(_MOST_RETRIES, _RETRIED_ENTRIES // (len(items.codes) + len(ids)))):
-            if counts[is_due].all():
-                break
-            other = _attempt(items, n_labels, shares, targets, draws, cover)
-            if np.count_nonzero(other[1][is_due]) > np.count_nonzero(counts[is_due]):
-                ids, counts = other
-    return ids if groups is None else ids_by_row(groups, ids, len(shares)), counts
-
-
-def _attempt(
-    items: _Items,
-    n_labels: int,
-    shares: Array,
-    targets: Array,
-    draws: _shuffling.Draws,
-    cover: bool,
-) -> tuple[Array, Array]:
     part_at = shuffled_rows(len(shares), draws)  # The kernel breaks ties by position.
     halves = np.empty(2, np.uint32)  # Swap targets for the highest positions are random words.
     draws.draw(2**32 - 3, halves)
@@ -120,7 +96,8 @@ def _attempt(
     if cover:
         balancer.cover(lots)
     ids = part_at.astype(code_dtype(len(shares))).take(balancer.parts)
-    return ids, balancer.counts[:, part_at.argsort()]
+    counts = balancer.counts[:, part_at.argsort()]
+    return ids if groups is None else ids_by_row(groups, ids, len(shares)), counts
 
 
 def _items(sets: LabelSets | None, groups: Labels | None) -> _Items:

@@ -53,7 +53,8 @@ def split(
         Each row's group. A group stays in one part, so sizes and shares are met only as far as
         the groups allow. One that fits a part several times over lands there about as often as
         the part's share. A class or label with a group for each part reaches them all, as far as
-        their sizes allow. A warning names any that a part lacks.
+        their sizes allow, which can take its smaller groups more often. A warning names any that a
+        part lacks.
     $random_state
 
     Returns
