@@ -34,6 +34,8 @@ RATES = [
 ]
 OVERALL = [("balanced_accuracy", None), ("mcc", None), ("kappa", None)]
 EVERY_AVERAGE = [*OVERALL, *product(RATES, ["macro", "weighted"]), ("jaccard", "micro")]
+for single_rate in "recall", "false_negative_rate":  # Weighted, they are accuracy and error rate.
+    EVERY_AVERAGE.remove((single_rate, "weighted"))
 EVERY_KIND = [
     *(("accuracy", None), ("balanced_accuracy", None), ("mcc", None)),
     *(("f1", "macro"), ("precision", "weighted"), ("recall", "rarest"), ("f1", "rarest")),
@@ -212,6 +214,9 @@ def studies():
     ):
         if rows >= 3 * k:
             yield Study(Labels(k, balance, error), Layout(rows), EVERY_AVERAGE)
+    for (k, balance), last, rows in product(balances, [0.7, 0.97], [100, 1000, 5000]):
+        if rows >= 10 * k:
+            yield Study(Labels(k, balance, 0.05, last), Layout(rows), EVERY_AVERAGE)
     rankers = [(0.5, 0), (1.5, 0), (3, 0), (5, 0), (5, 0.05)]
     for share, ranker, rows in product([0.01, 0.1, 0.5], rankers, [30, 100, 500, 2000, 5000]):
         yield Study(Scores(share, *ranker), Layout(rows), OF_SCORES)

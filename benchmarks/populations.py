@@ -77,16 +77,25 @@ class Layout:
 
 @dataclass(frozen=True)
 class Labels:
-    """A classifier that errs at one rate in every class, mostly in favour of the larger ones."""
+    """A classifier whose mistakes favour the larger classes.
+
+    It errs at one rate in every class, unless that rate climbs to `last_error_rate` for the last.
+    """
 
     n_classes: int
     balance: str | float  # "even", "Zipf", or the share of positives.
     error_rate: float
+    last_error_rate: float | None = None
 
     def __str__(self):
+        wrong = " to ".join(f"{r:.1%}" for r in (self.error_rate, self.last_error_rate) if r)
         if isinstance(self.balance, str):
-            return f"{self.n_classes} {self.balance} classes, {self.error_rate:.1%} wrong"
-        return f"{self.balance:.0%} positives, {self.error_rate:.1%} wrong"
+            return f"{self.n_classes} {self.balance} classes, {wrong} wrong"
+        return f"{self.balance:.0%} positives, {wrong} wrong"
+
+    @cached_property
+    def error_rates(self):
+        return np.linspace(self.error_rate, self.last_error_rate or self.error_rate, self.n_classes)
 
     @cached_property
     def shares(self):
@@ -98,8 +107,8 @@ class Labels:
     @cached_property
     def cells(self):
         mistaken = self.shares * (1 - np.eye(self.n_classes))
-        mistaken *= self.error_rate / mistaken.sum(axis=1, keepdims=True)
-        return self.shares[:, None] * (mistaken + (1 - self.error_rate) * np.eye(self.n_classes))
+        mistaken *= (self.error_rates / mistaken.sum(axis=1))[:, None]
+        return self.shares[:, None] * (mistaken + np.diag(1 - self.error_rates))
 
     def truth(self, metric, options):
         return getattr(fw.ConfusionMatrix(self.cells, range(self.n_classes)), metric)(**options)
@@ -110,7 +119,7 @@ class Labels:
         edges, own = self.shares.cumsum(), self.shares[y]
         spots = rng.random((2, len(y))) * (1 - own)
         others = edges[:-1].searchsorted(spots + own * (spots >= edges[y] - own))
-        return y, np.where(ndtr(layout.noise(rng)) < self.error_rate, others, y)
+        return y, np.where(ndtr(layout.noise(rng)) < self.error_rates[y], others, y)
 
     def draw_stack(self, layout, n_samples, rng):
         """Many samples of independent rows as one value, and the rows of each class in each."""

@@ -113,11 +113,14 @@ def add_by_row(
     cnp.ndarray weights,
     cnp.ndarray groups,
     cnp.ndarray sums not None,
+    double negative_factor=1,
+    double positive_factor=1,
 ):
     """Add each row's weighted pull to `sums`, given the position of its score among `pulls`.
 
     With `groups`, `sums` has the shape (groups, 2), for the negative and the positive rows of each.
-    Without, it has an item for each row.
+    Without, it has an item for each row. Each pull is added times its side's factor, and their
+    total without the factors is returned.
     """
     cdef Py_ssize_t row, n = cnp.PyArray_SIZE(positions), n_scores = cnp.PyArray_SIZE(pulls) // 2
     cdef Py_ssize_t n_groups = cnp.PyArray_SIZE(sums) // 2
@@ -128,6 +131,8 @@ def add_by_row(
     cdef const int32_t* group = NULL
     cdef double* out = <double*>writable(sums, FLOAT64, n if groups is None else 2 * n_groups)
     cdef int64_t at, unit
+    cdef double[2] factors = [negative_factor, positive_factor]
+    cdef double weighted, total = 0
     cdef int side
     if weights is not None:
         weight = <const double*>readable(weights, FLOAT64, n)
@@ -139,4 +144,7 @@ def add_by_row(
             if not 0 <= at < n_scores or (group and not 0 <= unit < n_groups):
                 raise IndexError("the kernel needs positions and groups within their arrays")
             unit = 2 * unit + side if group else row
-            out[unit] += pull[2 * at + side] * (weight[row] if weight else 1.0)
+            weighted = pull[2 * at + side] * (weight[row] if weight else 1.0)
+            out[unit] += weighted * factors[side]
+            total += weighted
+    return total

@@ -165,3 +165,8 @@ def test_score_counts_with_too_few_positives():
     assert np.isnan([low[1], high[1]]).all()
     with pytest.raises(ValueError, match="metric must be"):
         fw.score_counts(y, scores).interval("calibration_error")
+
+
+def test_a_class_without_hits_leaves_room_for_some():
+    without, two = (fw.ConfusionMatrix([[4700, 250], [50 - n, n]], [0, 1]) for n in (0, 2))
+    assert without.interval("mcc")[1] > two.mcc()

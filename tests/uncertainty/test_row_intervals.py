@@ -242,3 +242,14 @@ def test_threads_change_no_bits(metric):
         with fw.threads(n_threads):
             verdicts.add(fw.compare(metric, y, *models, groups=groups, sample_weight=weights))
     assert len(verdicts) == 1
+
+
+def test_rates_by_class_follow_ordered_categories_as_the_matrix_does():
+    pd = pytest.importorskip("pandas")
+    truth, pred = (
+        pd.Categorical.from_codes(codes, ["low", "mid", "high"], ordered=True)
+        for codes in (Y, PREDICTIONS["labels"])
+    )
+    expected = fw.confusion(truth, pred).interval("recall")
+    np.testing.assert_allclose(fw.interval("recall", truth, pred), expected)
+    assert fw.compare("recall", truth, pred, truth).label.tolist() == ["low", "mid", "high"]

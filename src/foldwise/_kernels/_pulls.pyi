@@ -15,4 +15,6 @@ def add_by_row(
     weights: NDArray[np.float64] | None,
     groups: NDArray[np.int32] | None,
     sums: NDArray[np.float64],
-) -> None: ...
+    negative_factor: float = 1,
+    positive_factor: float = 1,
+) -> float: ...

@@ -72,10 +72,9 @@ def area_influences(
 
         def add_models(start: int, stop: int) -> None:
             for model in range(start, stop):
-                areas[code, model], pulls = layout.pulls(metric, columns[code].scores[model])
-                corrections[model] += pulls.sum()
-                pulls *= layout.factors
-                moves[model] += pulls if pulls.ndim == 1 else pulls[:, 0] + pulls[:, 1]
+                area, pulls, positions = layout.pulls(metric, columns[code].scores[model])
+                areas[code, model] = area
+                corrections[model] += layout.add_moves(pulls, positions, moves[model])
 
         for_chunks(add_models, n_models, 1 + MODEL_THREAD_ROWS // units.n_rows)
         sizes = layout.rows, layout.holders, units.typical_rows
@@ -117,17 +116,17 @@ class _Layout:
         if units.weights is not None:
             squares = _side_weights(is_positive, units, folds, units.weights**2)
         self.rows = self.holders = 1 / (per_weight**2 * squares).sum(axis=0)
-        fold_of_row = np.zeros(units.n_rows, np.int64) if folds.codes is None else folds.codes
-        if units.counts_rows:
-            self.factors = self._by_unit(_leverage_factor(per_weight), fold_of_row)
-            return
-        parts = self._by_unit(per_weight, fold_of_row)
+        self._is_uniform = units.counts_rows and folds.codes is None
+        parts = per_weight[0]
+        if not self._is_uniform:
+            fold_of_row = np.zeros(units.n_rows, np.int64) if folds.codes is None else folds.codes
+            parts = self._by_unit(per_weight, fold_of_row)
         if units.codes is not None:
             self.holders = 1 / (parts * parts).sum(axis=0)
-        self.factors = _leverage_factor(parts)
+        self._factors = _leverage_factor(parts)
 
-    def pulls(self, metric: str, scores: Array) -> tuple[float, Array]:
-        """The mean area of the folds, and how hard each unit pulls on the mean of all columns."""
+    def pulls(self, metric: str, scores: Array) -> tuple[float, Array, Array]:
+        """The mean area of the folds, the pulls at each score, and each row's position there."""
         weights, positions = self._units.weights, np.empty(len(scores), np.int64)
         entries = count(Rows(self._is_positive, scores, weights, *self._folds), positions)
         areas, pulls = _by_score(metric, entries, 1 if weights is None else weights.mean())
@@ -139,7 +138,17 @@ class _Layout:
             sizes, rarer = np.diff(entries.offsets), self._sides.sum(axis=0).argmin()
             pulls[:, rarer] += ratio(areas - mean, self._sides[:, rarer]).repeat(sizes)
             pulls *= self._shares.repeat(sizes)[:, np.newaxis]
-        return mean, self._by_unit(pulls, positions)
+        return mean, pulls, positions
+
+    def add_moves(self, pulls: Array, positions: Array, moves: Array) -> float:
+        """Add each unit's move to `moves`, and return the sum of the rows' pulls."""
+        if self._is_uniform:  # All the rows of a side have the same factor.
+            rows = positions, self._is_positive, None, None
+            return _pulls.add_by_row(pulls, *rows, moves, *self._factors)
+        sums = self._by_unit(pulls, positions)
+        scaled = sums * self._factors
+        moves += scaled if scaled.ndim == 1 else scaled[:, 0] + scaled[:, 1]
+        return float(sums.sum())
 
     def _by_unit(self, values: Array, positions: Array) -> Array:
         """The weighted sums of `values[position, side]`: by row, or else by group and side."""

@@ -171,7 +171,7 @@ def _spread(influence: Influence, moves: Array) -> tuple[Array, Array]:
 
     squares = moves * moves
     variance = total(squares)
-    squares /= variance if slots is None else variance[slots]
+    squares *= 1 / variance if slots is None else (1 / variance)[slots]
     carriers = np.nan_to_num(ratio(1, total(np.square(squares, out=squares))))
     # A move is NaN if the metric is undefined without that unit, so nothing limits the variance.
     return np.where(np.isnan(variance), inf, variance), carriers

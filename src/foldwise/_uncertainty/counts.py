@@ -64,7 +64,9 @@ class _Sums:
         self._terms = self._terms_of(self._totals, slice(None))
         # A class that a unit does not touch loses true negatives only. That effect is small, so it
         # is taken as linear in the unit's weight. It is exact for a unit of the typical weight.
-        lost = np.minimum(unit_weight.repeat(n_classes), self._totals[TN])
+        # A class with none to lose gains them instead, as it would from an imagined row.
+        typical, held = unit_weight.repeat(n_classes), self._totals[TN]
+        lost = np.where(held > 0, np.minimum(typical, held), -typical)
         fewer = self._totals.copy()
         fewer[TN] -= lost
         self._slopes = ratio(self._terms_of(fewer, slice(None)) - self._terms, lost)

@@ -35,8 +35,8 @@ _documented = shared_text(
             position.
         average : {"macro", "weighted", "micro"}, optional
             How to average a rate over the classes. With neither this nor `label`, a rate has an
-            entry for each class, in sorted order. The areas of a table of scores set each class
-            against the rest, and take "macro", which is their default, or "weighted".
+            entry for each class, in the order that `confusion` gives them. The areas of a table of
+            scores set each class against the rest, and take "macro", their default, or "weighted".
     """,
     raises="""
         ValueError

@@ -1,12 +1,13 @@
 """Reads true values and predictions in any container, and hands them to their kind of metric."""
 
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from typing import Any, Literal
 
 import numpy as np
 
 from foldwise._confusion import metrics
 from foldwise._confusion.given import distinct_labels
+from foldwise._confusion.orders import merged_order, order_of, sorting
 from foldwise._inputs.arrays import Array, is_sparse, row_count, shape_of
 from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.classes import joined, position_of, positions_in, sort_classes
@@ -165,6 +166,9 @@ class Sample:
             names = " and ".join(["y_true", *models])
             every = joined([classes, *(column.classes for column in found.values())], names)
             true_classes, classes = classes, sort_classes(every, names)[0]
+            orders = map(order_of, [self._y_true, *models.values()])
+            if order := reduce(partial(merged_order, names=names), orders):  # As in `confusion`.
+                classes = classes[sorting(classes, order, names)]
             truth = _among(classes, true_classes, truth, "y_true")
         preds = [
             _among(classes, column.classes, self._units.kept(column.codes), name)
@@ -208,7 +212,7 @@ class Sample:
     def _scores(self, model: Any, name: str) -> Array:
         """A vector, or a table with a column for each class in order."""
         classes, truth = self._truth
-        array = self._units.kept(as_scores(model))
+        array = self._units.kept(as_scores(model, name))
         if array.size == len(array) and truth.ndim == 1:
             return np.asarray(array.reshape(-1))
         if array.shape[1:] != classes.shape:
