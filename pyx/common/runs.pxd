@@ -22,7 +22,7 @@ ctypedef fused code:
 cdef inline bint comes_in_runs(const code* left, const code* right, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t i
     cdef code n_changes = 0
-    if n <= PROBED_ROWS:
+    if n <= PROBED_ROWS or left[0] != left[1]:  # Most blocks of shuffled rows stop here.
         return False
     for i in range(PROBED_ROWS):
         n_changes += (left[i] != left[i + 1]) | (right[i] != right[i + 1])
