@@ -89,3 +89,16 @@ def test_the_plot_shows_shares(normalize, texts):
     assert [text.get_text() for text in matrix.plot(ax, normalize=normalize).texts] == texts
     with pytest.raises(ValueError, match="normalize"):
         matrix.plot(ax, normalize="rows")
+
+
+@pytest.mark.parametrize("padding", [15, 80])
+def test_long_labels_and_keys_print_distinctly(padding):
+    names = [f"{'a' * padding}{rate}{'z' * padding}" for rate in ("0.01", "0.10")]
+    for value in fw.confusion(names, names), fw.confusion_by(names, [0, 1], [0, 1]):
+        assert all(name in str(value) for name in names)
+
+
+def test_times_print_without_trailing_zeros():
+    hours = np.array(["2024-01-01T01", "2024-01-01T02"], "M8[ns]")
+    rows = str(fw.confusion_by(hours, [0, 1], [0, 1])).splitlines()[2:]
+    assert [row.split()[0] for row in rows] == ["2024-01-01T01:00", "2024-01-01T02:00"]

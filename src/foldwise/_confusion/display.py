@@ -6,6 +6,8 @@ from html import escape
 from math import isnan
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from foldwise._confusion.keys import Keys
 from foldwise._confusion.methods import MetricMethods
 from foldwise._inputs.arrays import Array
@@ -14,7 +16,8 @@ GAP = "..."
 
 # A longer listing, or a wider matrix, shows only this many entries at each of its ends.
 _MAX_ROWS, _MAX_CLASSES, _AT_EACH_END = 60, 12, 4
-_MAX_LABEL_LENGTH = 24
+# The characters of a label that heads one of many columns, and of any other.
+_SHORT_LABEL, _LONG_LABEL = 24, 100
 
 HEADLINES: dict[str, Callable[[MetricMethods[Any]], Any]] = {
     "accuracy": MetricMethods.accuracy,
@@ -82,13 +85,14 @@ def matrix_listing(matrix: MetricMethods[float]) -> Listing:
     def across(values: Array, to_text: Callable[[Any], str]) -> list[str]:
         return [GAP if place is None else to_text(values[place]) for place in places]
 
-    rows = [["true \\ predicted", *across(labels, label_text), "recall"]]
-    for place in places:
+    names = label_texts(labels, places)
+    rows = [["true \\ predicted", *names, "recall"]]
+    for place, name in zip(places, names, strict=True):
         if place is None:
             rows.append([GAP] * len(rows[0]))
         else:
             cells = across(counts[place], count_text)
-            rows.append([label_text(labels[place]), *cells, metric_text(recall[place])])
+            rows.append([name, *cells, metric_text(recall[place])])
     rows.append(["precision", *across(precision, metric_text), ""])
     size = f"{'total weight' if matrix.weighted else 'rows'}: {count_text(counts.sum())}"
     accuracy = metric_text(matrix.accuracy())
@@ -120,14 +124,13 @@ def keyed_listing(
     caption: str, keys: Keys, headings: list[str], describe: Callable[[int], list[str]]
 ) -> Listing:
     """A row for each key: its columns, and then what `describe` says of its position."""
-
-    def with_key(place: int) -> list[str]:
-        return [*(label_text(column[place]) for column in keys.columns), *describe(place)]
-
-    all_headings = [*map(label_text, keys.headings()), *headings]
-    return listing(caption, all_headings, len(keys), with_key)._replace(
-        n_headings=len(keys.columns)
-    )
+    places = shown(len(keys))
+    columns = [label_texts(column, places, _LONG_LABEL) for column in keys.columns]
+    rows = [
+        [*texts, *([GAP] * len(headings) if place is None else describe(place))]
+        for place, *texts in zip(places, *columns, strict=True)
+    ]
+    return Listing(caption, [[*map(label_text, keys.headings()), *headings], *rows], len(columns))
 
 
 def listing(
@@ -145,15 +148,28 @@ def shown(n_entries: int, most: int = _MAX_ROWS) -> list[int | None]:
     return [*range(_AT_EACH_END), None, *range(n_entries - _AT_EACH_END, n_entries)]
 
 
-def label_text(label: Any) -> str:
-    """A label on one short line, with nothing in it that a terminal would act on."""
+def label_text(label: Any, longest: int | None = _LONG_LABEL) -> str:
+    """A label on one line, with nothing in it that a terminal would act on."""
     text = str(label)
+    if isinstance(label, np.datetime64):  # Without trailing zeros, and a month without a day.
+        text = min(text, str(np.datetime_as_string(label, "auto")), key=len)
     if not text.isprintable() or not text or text != text.strip():
         text = repr(str.__str__(text))
-    if len(text) > _MAX_LABEL_LENGTH:
-        kept = (_MAX_LABEL_LENGTH - len(GAP)) // 2
+    if longest and len(text) > longest:
+        kept = (longest - len(GAP)) // 2
         return text[:kept] + GAP + text[-kept:]
     return text
+
+
+def label_texts(
+    labels: Array, places: Sequence[int | None], longest: int = _SHORT_LABEL
+) -> list[str]:
+    """The labels at `places`, shortened only if different ones still look different."""
+    short, whole = (
+        [GAP if place is None else label_text(labels[place], limit) for place in places]
+        for limit in (longest, None)
+    )
+    return short if len(set(short)) == len(set(whole)) else whole
 
 
 def count_text(count: Any) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
-from foldwise._confusion.display import count_text, label_text
+from foldwise._confusion.display import count_text, label_texts
 from foldwise._confusion.metrics import SHARE_AXES, shares
 from foldwise._inputs.arrays import Array
 
@@ -61,7 +61,7 @@ def heat_map(counts: Array, labels: Array, ax: Axes | None, normalize: str | Non
 def _name_classes(ax: Axes, labels: Array) -> None:
     step = 1 if len(labels) <= _MAX_NAMED else -(-2 * len(labels) // _MAX_NAMED)
     ticks = range(0, len(labels), step)
-    texts = [label_text(labels[tick]) for tick in ticks]
+    texts = label_texts(labels, ticks)
     longest = max(map(len, texts))
     # The room for each name, in points. The layout will take about a fifth of the axes for margins.
     box = ax.get_window_extent()
