@@ -217,3 +217,12 @@ def test_a_bad_table_is_refused(table):
 def test_a_bad_request_is_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         fw.confusion([0, 1], [0, 1]).recall(**options)
+
+
+def test_multilabel_batches_add_only_with_the_same_labels():
+    def batch(labels):
+        return fw.confusion_by_label(*[np.eye(len(labels))] * 2, labels=labels)
+
+    assert (batch(["a", "b"]) + batch(["b", "a"]))["a"].counts.tolist() == [[2, 0], [0, 2]]
+    with pytest.raises(ValueError, match="different labels"):
+        batch(["a", "b"]) + batch(["a", "b", "c"])

@@ -172,3 +172,33 @@ def test_too_many_classes_are_refused_before_any_score_is_read():
     scores = np.broadcast_to(np.float32(0), (10**7, 50_000))
     with pytest.raises(ValueError, match="50,000 classes"):
         fw.confusion(scores[:, 0], scores, class_axis=1)
+
+
+@pytest.mark.parametrize("dtype", [bool, "i8", "f4"])
+def test_both_inputs_may_be_labels_with_a_class_axis_of_length_one(dtype):
+    truth, pred = np.random.default_rng(0).integers(0, 2, (2, 3, 1, 4, 4)).astype(dtype)
+    expected = fw.confusion(truth.ravel(), pred.ravel())
+    assert fw.confusion(truth, pred, class_axis=1) == expected
+    assert fw.confusion(truth[:, 0], pred, class_axis=1) == expected
+    assert len(fw.confusion(truth, pred, labels=[0, 1, 2], class_axis=1).labels) == 3
+    with pytest.raises(ValueError, match="length 1, holds labels"):
+        fw.confusion(truth, pred * 0.7, class_axis=1)
+
+
+@pytest.mark.parametrize(
+    ("call", "remedy"),
+    [
+        (lambda: fw.confusion(["a", "b"], np.eye(2), class_axis=1), "Pass labels"),
+        (lambda: fw.confusion(np.eye(2), np.eye(2) / 2), "pass class_axis"),
+        (lambda: fw.confusion([0, 1], [0.2, 0.9]), r"score_counts\(y_true, y_score\).at"),
+        (lambda: fw.confusion_by_label(np.eye(2), np.eye(2) / 2), "score_counts_by_label"),
+    ],
+)
+def test_misplaced_scores_are_pointed_to_the_right_call(call, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        call()
+
+
+def test_a_masked_score_is_named_as_missing():
+    with pytest.raises(ValueError, match=r"y_pred .* missing value at index \(1, 0\)"):
+        fw.confusion([0, 1], np.ma.masked_equal([[0.9, 0.1], [-1, 0.5]], -1), class_axis=1)

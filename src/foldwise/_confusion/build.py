@@ -27,7 +27,7 @@ from foldwise._confusion.targets import (
 )
 from foldwise._inputs.arrays import Array, as_array, as_reals
 from foldwise._inputs.labels.classes import joined, positions_in
-from foldwise._inputs.labels.column import Labels, check_dictionary
+from foldwise._inputs.labels.column import Labels, UnsupportedTarget, check_dictionary
 from foldwise._inputs.labels.encoding import encode, positions_among
 from foldwise._inputs.labels.limits import MAX_CLASSES
 from foldwise._inputs.numeric.weights import sum_dtype, total_size
@@ -180,10 +180,18 @@ def count(
         (None, None) if groups is None else read_groups(groups, truth.shape).for_counting()
     )
 
-    if ignored is None:
-        counted = _count_rows(truth, pred, weights, slices)
-    else:
-        counted = _count_unignored_rows(truth, pred, weights, slices, classes, ignored)
+    try:
+        if ignored is None:
+            counted = _count_rows(truth, pred, weights, slices)
+        else:
+            counted = _count_unignored_rows(truth, pred, weights, slices, classes, ignored)
+    except UnsupportedTarget as error:
+        remedy = "For one score in each row, use score_counts(y_true, y_score).at(0.5)."
+        if class_axis is not None:
+            remedy = f"An input with no class_axis, or one of length 1, holds labels. {remedy}"
+        elif len(pred.shape) > 1:
+            remedy = f"For a score for each class, pass class_axis. {remedy}"
+        raise error.with_remedy_for_scores(remedy) from None
     if classes is not None:
         counted = _as_listed(counted, classes, ignored)
     elif order:

@@ -13,6 +13,7 @@ from foldwise._confusion.multilabel import Indicators
 from foldwise._confusion.stack import ConfusionStack
 from foldwise._inputs.arrays import Array, as_array, as_reals, is_sparse
 from foldwise._inputs.containers import column_names
+from foldwise._inputs.labels.column import UnsupportedTarget
 from foldwise._inputs.labels.indicators import as_indicator
 from foldwise._inputs.labels.names import are_default, check_names, check_same_columns, reordering
 from foldwise._inputs.numeric.weights import total_size
@@ -38,7 +39,7 @@ def confusion_by_label(
     ConfusionStack
         Its keys are the labels, and each matrix has the classes 0 (absent) and 1 (present). So
         `stack.f1(1)` has each label's F1, and `stack.total().f1(1)` is their micro average. Stacks
-        of batches add up, and each label then counts the rows of the batches that had its column.
+        of batches add up, if they have the same labels in any order.
 
     Examples
     --------
@@ -82,7 +83,11 @@ def _indicator(target: Any, name: str) -> Any:
             f"{name} has shape {matrix.shape}, but multilabel rows need a column for each label. "
             "For one label in each row, use confusion."
         )
-    return as_indicator(matrix, name)
+    try:
+        return as_indicator(matrix, name)
+    except UnsupportedTarget as error:
+        remedy = "For scores, use score_counts_by_label, or compare them with a threshold."
+        raise error.with_remedy_for_scores(remedy) from None
 
 
 def _keys(labels: Any, names: dict[str, list[Any] | None], n_columns: int) -> Keys | Array:

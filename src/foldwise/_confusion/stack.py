@@ -101,6 +101,11 @@ class ConfusionStack(MetricMethods[Array], Keyed[ConfusionMatrix], display.Print
                 "These stacks have different thresholds, and neither says what its rows would give "
                 "at the other's. Add the batches' score_counts, and then call at(thresholds)."
             )
+        if kind == "labels" and not {len(self), len(other)} <= {0, len(keys)}:
+            raise ValueError(
+                "These multilabel stacks have different labels, so a label would lack the rows of "
+                "the batch without its column. Give every batch a column for every label."
+            )
         labels, weighted, traits = axis_of_sum(self, other)
         check_cells(len(keys), len(labels))
         parts = [

@@ -101,7 +101,7 @@ def _check_not_multilabel(target: Any, name: str) -> None:
 
 
 def _check_axis_names(
-    given: dict[str, Any], read: tuple[Labels, Labels], axis: int, classes: Array, are_listed: bool
+    given: dict[str, Any], read: tuple[Labels, Labels], axis: int, classes: Any, are_listed: bool
 ) -> None:
     """Refuse data frames whose names along the class axis contradict what position j means."""
     names = {}

@@ -41,6 +41,11 @@ class UnsupportedTarget(ValueError):
     def __str__(self) -> str:
         return f"{self.kind} is not supported: {self.detail}"
 
+    def with_remedy_for_scores(self, remedy: str) -> "UnsupportedTarget":
+        """This error, which also offers `remedy` if the target holds fractions."""
+        holds_fractions = self.kind in ("continuous", "continuous-multioutput")
+        return UnsupportedTarget(self.kind, f"{self.detail} {remedy}") if holds_fractions else self
+
 
 class Labels:
     """A column of labels of any shape, whose rows are numbered in C order.

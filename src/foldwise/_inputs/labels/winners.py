@@ -9,7 +9,7 @@ import numpy as np
 from foldwise._inputs.arrays import Array, at, clean, flat_rows, unnested
 from foldwise._inputs.containers import bfloat16_bits
 from foldwise._inputs.labels.classes import positions_in
-from foldwise._inputs.labels.column import Labels, read_column
+from foldwise._inputs.labels.column import Labels, are_missing, read_column
 from foldwise._inputs.labels.encoding import positions_among
 from foldwise._inputs.labels.limits import MAX_CLASSES, check_class_limit
 from foldwise._kernels import _winners
@@ -24,14 +24,21 @@ Check = Callable[[Array, Array], None]
 
 def read_with_class_axis(
     y_true: Any, y_pred: Any, axis: int, classes: Array | None, ignored: Array | None = None
-) -> tuple[Labels, Labels, Array]:
+) -> tuple[Labels, Labels, Array | None]:
     """Two columns of labels and their classes, from inputs of which one or both hold scores.
 
     Position j on the axis means `classes[j]`, or else j. The scores are checked as they are read,
-    except in rows whose true label is among the `ignored` ones.
+    except in rows whose true label is among the `ignored` ones. An input whose class axis has
+    length one holds plain labels.
     """
     (truth, true_bits), (pred, pred_bits) = _read(y_true, "y_true"), _read(y_pred, "y_pred")
     shape = _shape_of_scores(truth.shape, pred.shape, axis)
+    if shape[axis] == 1:
+        truth = _plain(y_true, truth, true_bits, axis, len(shape))
+        pred = _plain(y_pred, pred, pred_bits, axis, len(shape))
+        return truth, pred, classes
+    if not shape[axis]:
+        raise ValueError("class_axis has length 0, but needs a score for each class.")
     check_class_limit(shape[axis], MAX_CLASSES)
     named = np.arange(shape[axis]) if classes is None else classes
     if len(named) != shape[axis]:
@@ -41,11 +48,12 @@ def read_with_class_axis(
     def as_labels(obj: Any, column: Labels, bits: bool, check: Check) -> Labels:
         if column.shape == shape:
             return _winners_of(column, bits, axis, named, check, single=check is check_truth)
-        column = read_column(obj, column.name, any_shape=True) if bits else column
-        if len(column.shape) == len(shape):  # It has a class axis of length one.
-            entries = column.entries.reshape(column.shape).squeeze(axis)
-            return Labels(column.name, entries, column.dictionary)
-        return column
+        if classes is None and column.size and _holds_text_or_times(column):
+            raise ValueError(
+                f"{column.name} does not hold numbers, but position j on class_axis means the "
+                "class j. Pass labels, with the class of each position."
+            )
+        return _plain(obj, column, bits, axis, len(shape))
 
     def check_truth(rows: Array, scores: Array) -> None:
         _refuse_nan("y_true", rows, scores, rows_shape)
@@ -79,6 +87,22 @@ def _read(obj: Any, name: str) -> tuple[Labels, bool]:
     return read_column(unnested(obj, name), name, any_shape=True), False
 
 
+def _plain(obj: Any, column: Labels, bits: bool, axis: int, n_axes: int) -> Labels:
+    """An input that holds labels, without the class axis of length one that it may have."""
+    column = read_column(obj, column.name, any_shape=True) if bits else column
+    if len(column.shape) < n_axes:
+        return column
+    entries = column.entries.reshape(column.shape).squeeze(axis)
+    return Labels(column.name, entries, column.dictionary)
+
+
+def _holds_text_or_times(column: Labels) -> bool:
+    values = column.entries if column.dictionary is None else column.dictionary
+    if values.dtype.kind == "O":
+        return all(isinstance(value, str) for value in values)
+    return values.dtype.kind in "UmM"
+
+
 def _shape_of_scores(true: tuple[int, ...], pred: tuple[int, ...], axis: int) -> tuple[int, ...]:
     shape = max(true, pred, key=len)
     fits = abs(len(true) - len(pred)) == 1
@@ -92,11 +116,6 @@ def _shape_of_scores(true: tuple[int, ...], pred: tuple[int, ...], axis: int) ->
             "With class_axis, y_true and y_pred must have equal shapes, or one must lack that axis "
             f"or have it with length one. Got {true} and {pred}."
         )
-    if shape[axis] < 2:
-        raise ValueError(
-            f"class_axis has length {shape[axis]}, but needs a score for each of at least two "
-            "classes. Compare a single score with a threshold instead."
-        )
     return shape
 
 
@@ -106,6 +125,8 @@ def _winners_of(
     """Labels that are found a block at a time, so that the scores are never copied whole."""
     scores = np.moveaxis(column.values(), axis, -1)
     if scores.dtype.kind not in "biuf":
+        if scores.dtype.kind == "O":
+            column.refuse_values(are_missing(column.classes))
         raise ValueError(f"{column.name} must hold numbers along class_axis, not {scores.dtype}.")
     is_readable = scores.flags.aligned and (bits or scores.dtype in _KERNEL_DTYPES)
     step = max(1, _COPIED_SCORES // len(classes))
