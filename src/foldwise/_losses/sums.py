@@ -62,14 +62,18 @@ class Losses(NamedTuple):
 
     def total(self, weights: Array | None = None, out: Array | None = None) -> Total:
         """The sum over all rows. Each row's term is also written to `out`, if that is given."""
-        n_rows, n_cells = len(self.predicted), self.predicted.size
-        if n_cells < LOSS_SUM_CELLS:
+        n_rows = len(self.predicted)
+        if self.predicted.size < LOSS_SUM_CELLS:
             return self.of_rows(0, n_rows, weights, out)
 
         def work(start: int, stop: int) -> Total:
             return self.of_rows(start, stop, weights, None if out is None else out[start:stop])
 
-        return reduce_chunks(work, Total.merge, n_rows, max(LOSS_SUM_CELLS * n_rows // n_cells, 1))
+        return reduce_chunks(work, Total.merge, n_rows, self.grain())
+
+    def grain(self) -> int:
+        """The fewest rows in a thread's chunk. There must be a row."""
+        return max(LOSS_SUM_CELLS // self.predicted[0].size, 1)
 
     def each_row(self) -> Array:
         """Each row's own loss. Amounts must have a single column."""

@@ -12,11 +12,13 @@ from sklearn.exceptions import UndefinedMetricWarning
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
 from foldwise._inputs.numeric.tables import as_table
-from foldwise._losses import Losses
+from foldwise._kernels import _moments
+from foldwise._losses import Losses, Total
 from foldwise._losses.amounts import as_amounts, as_rows, row_weights
 from foldwise._losses.sums import Loss, check_finite
 from foldwise._public import shared_text
 from foldwise._scaling.moments import find_moments, variances_of
+from foldwise._threads import reduce_chunks
 from foldwise.metrics._face import Check, boolean, dense, dense_or_none, like_sklearn, one_of
 
 _documented = shared_text(
@@ -171,12 +173,10 @@ def r2_score(
     """
     truth, predicted = as_amounts(y_true, y_pred)
     weights = row_weights(sample_weight, truth, predicted)
-    errors = np.array(Losses("squared", truth, predicted).total(weights).mean(), ndmin=1)
+    errors, variances = _errors_and_variances(truth, predicted, weights)
     if len(truth) < 2:
         warn("R^2 score is not well-defined with less than two samples.", UndefinedMetricWarning)
         return np.nan
-    table = as_table(truth[:, np.newaxis] if truth.ndim == 1 else truth, "y_true")
-    variances = variances_of(find_moments(table, weights))
     if force_finite and not variances.all():
         scores = 1 - np.divide(errors, variances, (errors != 0) * 1.0, where=variances != 0)
     else:
@@ -191,6 +191,25 @@ def _mean_errors(loss: Loss, y_true: Any, y_pred: Any, sample_weight: Any) -> An
     truth, predicted = as_amounts(y_true, y_pred)
     weights = row_weights(sample_weight, truth, predicted)
     return Losses(loss, truth, predicted).total(weights).mean()
+
+
+def _errors_and_variances(
+    truth: Array, predicted: Array, weights: Array | None
+) -> tuple[Array, Array]:
+    """Each output's mean squared error and true variance, from a chunk while it is in the cache."""
+    losses, columns = Losses("squared", truth, predicted), truth.reshape(len(truth), -1)
+
+    def work(start: int, stop: int) -> tuple[Total, Array]:
+        total = losses.of_rows(start, stop, weights, None)
+        table = as_table(columns[start:stop], "y_true")
+        return total, find_moments(table, None if weights is None else weights[start:stop])
+
+    def merge(left: tuple[Total, Array], right: tuple[Total, Array]) -> tuple[Total, Array]:
+        _moments.merge(left[1], right[1])
+        return left[0].merge(right[0]), left[1]
+
+    total, moments = reduce_chunks(work, merge, len(truth), losses.grain())
+    return np.array(total.mean(), ndmin=1), variances_of(moments)
 
 
 def _over_outputs(values: Any, multioutput: Any, *inputs: Any) -> Any:
