@@ -18,7 +18,7 @@ cnp.import_array()
 cdef enum:
     BAND = 1024  # Columns scanned together: their running bounds stay in the first-level cache.
     LANE_BYTES = 512  # Narrow rows are joined until they are this long, or they do not vectorise.
-    STREAMS = 8  # Columns of a column-major table that the processor can prefetch at once.
+    PREFETCHED = 8  # Columns of a column-major table that the processor can prefetch at once.
 
 cdef struct Groups:
     const void* ids  # NULL if all rows are one group
@@ -95,7 +95,7 @@ cdef inline void scan_rows(
     const char* data, Py_ssize_t n_rows, Py_ssize_t row_step, Py_ssize_t n, Py_ssize_t step,
     number* lows, number* highs,
 ) noexcept nogil:
-    # Four distant rows at a time: fewer stores, and four streams for the prefetcher.
+    # Four distant rows at a time: fewer stores, and the processor prefetches four places.
     cdef Py_ssize_t i, j, part, quarter = n_rows // 4
     cdef number value, low, high
     for i in range(quarter):
@@ -218,7 +218,7 @@ def find(cnp.ndarray block not None, cnp.ndarray ids=None, Py_ssize_t n_groups=0
             groups.kind = kind_of(ids)
         groups.ids, groups.count = readable(ids, groups.kind, grid.n_rows), n_groups
     if runs_down_columns(&grid):
-        width = 1 if ids is None else STREAMS
+        width = 1 if ids is None else PREFETCHED
     cdef cnp.ndarray result = empty(grid.n_columns, n_groups)
     cdef Bounds* out = <Bounds*>cnp.PyArray_DATA(result)
     cdef size_t room = 8 * groups.count * min(width, grid.n_columns) + 2 * LANE_BYTES

@@ -136,7 +136,7 @@ cdef void add_run(
     cdef Py_ssize_t quarter = rows.n_rows // (4 * height) * height
     cdef Py_ssize_t top = 0, gap = quarter * row_step
     cdef const char* data
-    # Four distant rows at a time: fewer stores, and four streams for the prefetcher.
+    # Four distant rows at a time: fewer stores, and the processor prefetches four places.
     while top < quarter:
         data = rows.data + top * row_step
         if weight_t is double:

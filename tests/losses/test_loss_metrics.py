@@ -178,6 +178,12 @@ def test_columns_named_after_the_classes_go_by_name(name, library):
             metric(labels, frame(dict(zip(names, columns.values(), strict=True))))
 
 
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_column_of_score_lists_is_a_table(library):
+    rows = [[0.3, 0.7], [0.4, 0.6]]
+    assert metrics.log_loss([0, 1], need(library).Series(rows)) == metrics.log_loss([0, 1], rows)
+
+
 def test_other_named_columns():
     frame = need("pandas").DataFrame
     truth, scores = frame({"a": [1, 0], "b": [0, 1]}), frame({"b": [0.0, 1.0], "a": [1.0, 0.0]})

@@ -4,7 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, as_array, as_reals, check_same_length, unboxed
+from foldwise._inputs.arrays import (
+    Array,
+    as_array,
+    as_array_with_gaps,
+    as_reals,
+    check_same_length,
+    unboxed,
+    unnested,
+)
 from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.names import reordering
 from foldwise._inputs.numeric.weights import as_weights
@@ -41,9 +49,10 @@ def row_weights(sample_weight: Any, y_true: Any, y_pred: Array) -> Array | None:
 
 def as_rows(obj: Any, name: str, kinds: str = "biuf") -> Array:
     """A vector, or a table of several columns, that is not empty and has one of these kinds."""
-    array = obj if type(obj) is np.ndarray else as_array(obj, name)
+    array = obj if type(obj) is np.ndarray else as_array_with_gaps(obj, name)
     if array.dtype.kind not in kinds:
-        array = unboxed(array)
+        if array.dtype.kind == "O":  # It may have nulls, or a list of scores in each cell.
+            array = unboxed(as_array(unnested(obj, name), name))
         is_text = array.dtype.kind in "UST"  # scikit-learn reads numbers that came as text.
         array = as_reals(_parsed(array, name) if is_text else array, name, kinds)
     if array.ndim == 1 and array.size:

@@ -80,7 +80,8 @@ def columns_of_classes(truth: Labels, classes: Array, y_score: Any) -> Array | N
     The columns stand for the sorted `classes`, unless a data frame names them in another order.
     """
     order = None
-    if names := column_names(y_score):
+    names = column_names(y_score)
+    if names and not (classes.dtype.kind in "biuf" and are_default(names)):
         wanted = classes.tolist()
         if (order := reordering(names, wanted)) is None:
             check_names(names, wanted, "The columns of the scores", "the sorted classes")
