@@ -1,11 +1,11 @@
 # Decides which neighbouring scores to merge so that at most `max_size` remain.
 #
-# Each score has a code that keeps their order, and at level L those merge whose codes agree above
-# the lowest L - 1 bits. Level 0 merges nothing. The levels are fixed and nested, so merging batches
-# first and their sum again gives the same result as merging all rows at once.
+# Each score is given a whole number, its place, in an order-keeping way. At level L those merge
+# whose places agree above the lowest L - 1 bits, and level 0 merges nothing. The levels are fixed
+# and nested, so merging batches and then their sum gives the same as merging all rows at once.
 #
-# A float's own bits would make a code that is fine near 0 and coarse near 1, where an overconfident
-# model has half its scores. So a score from 1/2 to 1 is coded by its distance from 1 instead.
+# A float's own bits would give places that are fine near 0 and coarse near 1, where an
+# overconfident model has half its scores. So one from 1/2 to 1 is placed by its distance from 1.
 #
 # Two kinds of score stay apart from their neighbours for longer, because rows often tie on them and
 # thresholds often fall on them: the highest and lowest of all, and the caller's landmarks.
@@ -25,9 +25,9 @@ ctypedef fused real:
     double
 
 cdef enum:
-    LAST_LEVEL = 64  # All codes agree here.
+    LAST_LEVEL = 64  # All places agree here.
     NEVER = 65
-    # At this level a binade has eight codes, and the 101 hundredths would crowd the rest out.
+    # Here only eight runs lie between two powers of two, and landmarks would crowd them out.
     LANDMARK_LEVEL = 48
 
 
@@ -38,7 +38,7 @@ cdef inline int64_t quarter_bits(double x) noexcept nogil:
     return bits >> 2
 
 
-cdef inline int64_t code_of(double x) noexcept nogil:
+cdef inline int64_t place_of(double x) noexcept nogil:
     cdef int64_t zero = <int64_t>1 << 61, one = zero + 2 * quarter_bits(0.5)
     if x < 0:
         return zero - quarter_bits(-x)
@@ -76,11 +76,11 @@ cdef uint8_t mark_segment(
     """Raise `level` until few enough runs are left, and mark the first score of each."""
     cdef Py_ssize_t at_level[NEVER + 1]
     cdef Py_ssize_t i, above, n_runs = n
-    cdef int64_t code, previous = code_of(scores[0])
+    cdef int64_t place, previous = place_of(scores[0])
     # First each mark holds the level at which its score merges with the one before.
     for i in range(1, n):
-        code = code_of(scores[i])
-        marks[i], previous = 1 + bit_length(code ^ previous), code
+        place = place_of(scores[i])
+        marks[i], previous = 1 + bit_length(place ^ previous), place
     for i in range(rule.n_landmarks):
         above = count_above(scores, n, rule.landmarks[i])
         if above < n:

@@ -1,7 +1,7 @@
 # Ranks unweighted rows without an arg-sort. Each row is packed into one word, which NumPy's
 # vectorised sort then orders several times faster than it could order row numbers.
 #
-# A word is the score without its sign, coded so that higher scores give lower words, and then one
+# A word is the score without its sign, flipped so that higher scores give lower words, and then one
 # bit that is set for a negative row. That leaves no bit for the sign, so it is kept by position:
 # the words of scores below zero follow all the others, and each side is sorted by itself.
 
@@ -20,7 +20,7 @@ cdef enum:
 
 
 cdef inline word flips(word below_zero, bint is_float) noexcept nogil:
-    """The bits that turn a score into its code, and back. Only negative floats already descend."""
+    """The bits that make a higher score a lower word, and back. Negative floats already are."""
     cdef word sign = sign_bit(below_zero)
     return ~sign ^ ((0 - below_zero) & (~(<word>0) if is_float else sign))
 

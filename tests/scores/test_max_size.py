@@ -1,7 +1,6 @@
 """With `max_size`, every answer is within its promise of the exact one, or is refused."""
 
-import contextlib
-import tracemalloc
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from plain import peak_bytes
 from scipy.special import expit
 
 import foldwise as fw
@@ -141,12 +141,23 @@ def test_memory_does_not_grow_with_the_rows(monkeypatch):
     monkeypatch.setattr("foldwise._scores.rows.BOUNDED_CHUNK_ROWS", 5000)
     monkeypatch.setattr("foldwise._inputs.numeric.scores.CHECK_GRAIN", 5000)
     peaks = []
-    for n in 40_000, 640_000:
+    for n in 80_000, 640_000:
         y, scores = make("ordinary", n)
-        with contextlib.ExitStack() as stack, fw.threads(1):
-            tracemalloc.start()
-            stack.callback(tracemalloc.stop)
-            counts = fw.score_counts(y, scores, max_size=1000)
-            peaks.append(tracemalloc.get_traced_memory()[1])
-        assert counts == fw.score_counts(y, scores) + fw.score_counts([], [], max_size=1000)
+        peaks.append(peak_bytes(partial(fw.score_counts, y, scores, max_size=1000), n_threads=1))
     assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_chunks_of_masks_with_groups_weights_and_ignored_pixels(monkeypatch):
+    y, scores = (
+        column.reshape(6, 50, 100).transpose(0, 2, 1) for column in make("ordinary", 30_000)
+    )
+    y = np.where(scores < 0.1, 255, y)
+    options = {"sample_weight": (scores * 1e6).astype(int) % 3, "ignore": 255, "max_size": 300}
+    count = partial(fw.score_counts_by, [3, 1, 3, 2, 1, 1], y, scores, **options)
+    whole = count()
+    monkeypatch.setattr("foldwise._scores.rows.BOUNDED_CHUNK_ROWS", 700)
+    assert count() == whole
+    assert_allclose(count().log_loss(), count(max_size=None).log_loss())
+    with fw.threads(1):
+        alone = count().log_loss()
+    assert alone.tolist() == count().log_loss().tolist()

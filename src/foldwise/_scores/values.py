@@ -14,7 +14,7 @@ from foldwise._confusion.immutable import frozen
 from foldwise._confusion.keys import Keyed, Keys
 from foldwise._confusion.matrix import ConfusionMatrix
 from foldwise._confusion.stack import ConfusionStack
-from foldwise._inputs.arrays import Array, as_array, as_reals
+from foldwise._inputs.arrays import Array, as_array, as_reals, is_array_like
 from foldwise._inputs.numeric.scores import check_finite
 from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL, total_size
 from foldwise._public import PublicName
@@ -301,7 +301,7 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
             # A key without rows has NaN for its best threshold, and needs none.
             pairs = zip(self, np.diff(self._entries.offsets), strict=True)
             _, counts = self._matrices([threshold[key] if n else inf for key, n in pairs], True)
-        elif np.ndim(threshold):
+        elif is_array_like(threshold) and as_array(threshold, "threshold").ndim:
             raise ValueError(
                 "A list of thresholds could be one for each key, or several for all. For the "
                 "first, pass dict(zip(stack.keys, thresholds)). For the second, use "

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from foldwise._confusion.display import Printable, count_text, label_text, metric_text
-from foldwise._inputs.arrays import Array, as_array, as_reals
+from foldwise._inputs.arrays import Array, as_array, as_reals, is_array_like
 from foldwise._public import shared_text
 from foldwise._scores import measures
 from foldwise._scores.entries import Entries
@@ -145,8 +145,9 @@ class ScoreViews(ScoreMetrics[Value], Printable):
         With `by_key`, each threshold is for one segment only.
         """
         entries = self._ranked()
-        given = as_array(threshold if np.ndim(threshold) else [threshold], "threshold")
-        given = as_reals(given, "threshold", "biufmM")
+        as_given = as_array(threshold if is_array_like(threshold) else [threshold], "threshold")
+        shape = as_given.shape if is_array_like(threshold) else ()
+        given = as_reals(np.atleast_1d(as_given), "threshold", "biufmM")
         if given.ndim != 1 or np.isnan(given).any():
             raise ValueError(f"threshold must be a number or a vector of them, got {threshold!r}.")
         compared, dtype = given, entries.scores.dtype
@@ -161,7 +162,7 @@ class ScoreViews(ScoreMetrics[Value], Printable):
         descending = np.zeros(1, np.intp) if by_key else compared.argsort()[::-1]
         found = measures.matrices(entries, compared[:, None] if by_key else compared[descending])
         counts = self._sure("a rate at this threshold", found)
-        return given.reshape(np.shape(threshold)), counts.take(descending.argsort(), axis=1)
+        return given.reshape(shape), counts.take(descending.argsort(), axis=1)
 
     def _traits_text(self) -> str:
         text = f"positive: {label_text(self.pos_label)}"
