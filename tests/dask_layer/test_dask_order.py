@@ -66,7 +66,7 @@ REORDERED = {
     "groupby, agg": lambda: FRAME.groupby("key").agg({"y": "first"}).y,
     "groupby, transform": lambda: FRAME.groupby("key").y.transform("max", meta=("y", int)),
     "pivot_table": lambda: FRAME.categorize("y").pivot_table("key", "y", "x")[0],
-    "resample": lambda: dask.datasets.timeseries(freq="12h").x.resample("2D").sum(),
+    "resample": lambda: dask.datasets.timeseries(freq="12h").x.resample("2D").sum().optimize(),
     "sample": lambda: FRAME.sample(frac=0.5).y,
     "random_split": lambda: FRAME.random_split([0.5, 0.5], shuffle=True)[0].y,
     "concat": lambda: dd.concat([FRAME, FRAME], interleave_partitions=True).y,
@@ -102,7 +102,7 @@ IN_ORDER = {
     "windows": lambda: FRAME.y.rolling(2).max().shift(1).ffill().fillna(0).cummax(),
     "cumulative by group": lambda: FRAME.groupby("key").y.cumsum(),
     "sorted index": lambda: FRAME.set_index("id", sorted=True).y,
-    "a function of values": lambda: FRAME.y.map(merge_chunk, meta=("y", int)),
+    "lookups": lambda: FRAME.y.map({0: 1, 1: 0}, meta=("y", int)).apply(abs, meta=("y", int)),
     "from_map": lambda: dd.from_map(merge_chunk, [TABLE, TABLE], meta=TABLE[:0]).y,
     "from_delayed": lambda: (
         dd.from_delayed([dask.delayed(merge_chunk)(dask.delayed(TABLE.copy)())], TABLE).y
@@ -130,6 +130,9 @@ def test_steps_that_keep_the_order_are_trusted(step):
     "apply",
     [
         lambda: FRAME.map_partitions(merge_chunk).y,
+        lambda: FRAME.y[FRAME.y.map(merge_chunk, meta=("y", int)) > 0],
+        lambda: FRAME.y.apply(merge_chunk, meta=("y", int)),
+        lambda: FRAME.apply(merge_chunk, axis=1, meta=TABLE[:0].astype(float)).y,
         lambda: FRAME.map_partitions(merge_chunk, enforce_metadata=False).y,
         lambda: FRAME.y.map_overlap(merge_chunk, 1, 1),
         lambda: FRAME.y.map_overlap(merge_chunk, 1, 1, enforce_metadata=False),
@@ -176,6 +179,17 @@ def assert_no_leak(frame, ids):
     frame = frame.assign(fold=ids)
     train, test = frame[frame.fold != 0].compute(), frame[frame.fold == 0][["id"]].compute()
     assert sorted([*train.id, *test.id]) == list(TABLE.id)
+
+
+@pytest.mark.parametrize("columns", ["id", ["key", "id"], list(TABLE)], ids=len)
+@pytest.mark.parametrize("assign", [fwd.fold_ids, fwd.fold_ids_by_key])
+def test_ids_filter_the_right_rows_after_reset_index(assign, columns, tmp_path):
+    frame = parquet(TABLE, tmp_path, 6).dropna().reset_index(drop=True)
+    ids = assign(frame[columns], random_state=0)
+    expected = TABLE.id[ids.compute().to_numpy() != 0].tolist()
+    for train in frame.id[ids != 0], frame[ids != 0].id:
+        assert train.compute().tolist() == expected
+    assert frame[ids != 0].compute().id.tolist() == expected
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])

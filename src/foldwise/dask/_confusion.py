@@ -14,7 +14,7 @@ from foldwise._confusion.given import ignored_labels
 from foldwise._confusion.targets import ONE_HOT_ROWS, one_hot_error
 from foldwise._inputs.arrays import Array
 from foldwise._public import shared_text
-from foldwise.dask._chunks import Collection, Place, is_frame, map_chunks, merge_chunks
+from foldwise.dask._chunks import Collection, Place, is_frame, map_chunks, merge_chunks, shape_of
 from foldwise.dask._pairing import GROUPS, PAIRING, check_not_lazy, paired
 
 _documented = shared_text(
@@ -123,6 +123,12 @@ def _counted(
     options = {"labels": deepcopy(labels), "ignore": ignore}
     count(None, [], [], **options)  # This refuses bad ones now.
     inputs = paired({"y_true": y_true, "y_pred": y_pred}, sample_weight, groups, class_axis)
+    for name, y in ("y_true", y_true), ("y_pred", y_pred):
+        if class_axis is None and is_frame(y) and shape_of(y, name)[1:] > (1,):
+            raise ValueError(
+                f"{name} is a data frame of several columns. For one-hot rows or scores, pass "
+                "class_axis=1. For multilabel rows, count each column in turn."
+            )
     work = partial(_count_chunk, options | {"class_axis": class_axis})
     may_be_one_hot = class_axis is None and all(
         not is_frame(y) and y.ndim == 2 and y.shape[1] != 1 and y.dtype.kind in "biuf"

@@ -131,27 +131,23 @@ def fold_ids_by_key(keys: Collection, n_folds: int = 5, *, random_state: int = 0
     if not is_frame(keys):
         work = partial(_choose_for_block, choose)
         return map_chunks("fold-ids-by-key", work, [Input("keys", keys, (0,))], dtype=dtype)
-    # Each column is asked for by name. Given a whole frame, Dask's optimiser may shuffle it apart
-    # from the columns that the ids are assigned beside, and the two would not match row for row.
-    first, *others = [keys[name] for name in keys.columns] if shape[1:] else [_as_series(keys)]
     work = partial(_choose_for_partition, choose)
-    return first.map_partitions(work, *others, meta=("fold", dtype), token="fold-ids-by-key")
+    return _as_rows(keys).map_partitions(work, meta=("fold", dtype), token="fold-ids-by-key")
 
 
 def _choose_for_block(choose: _Choose, place: Place, shared: None, keys: Array) -> Array:
     return choose(keys)
 
 
-def _choose_for_partition(choose: _Choose, *columns: Any, partition_info: Any = None) -> Any:
+def _choose_for_partition(choose: _Choose, keys: Any, partition_info: Any = None) -> Any:
     import pandas as pd
 
-    keys = pd.DataFrame({place: column.array for place, column in enumerate(columns)}, copy=False)
     with in_task(Place((partition_info["number"],), (np.nan,))):
-        return pd.Series(choose(keys), columns[0].index, name="fold", copy=False)
+        return pd.Series(choose(keys), keys.index, name="fold", copy=False)
 
 
-def _as_series(y: Collection) -> Collection:
-    return y.to_series() if is_instance(y, "dask.dataframe", "Index") else y
+def _as_rows(y: Collection) -> Collection:
+    return _private.shielded(y.to_series() if is_instance(y, "dask.dataframe", "Index") else y)
 
 
 def _check_row_order(y: Collection) -> None:
@@ -159,8 +155,8 @@ def _check_row_order(y: Collection) -> None:
         cause = describe_reordering("y", steps)
     elif function := _private.user_function_on_frame(y):
         cause = (
-            f"y has passed through the function {function}, which may reorder the rows of a data "
-            "frame in another way on each compute."
+            f"y has passed through the function {function}, which may give a data frame other "
+            "rows, or another order, on each compute."
         )
     else:
         return
@@ -187,7 +183,7 @@ def _array_of_ids(dealer: Dealer, y: da.Array) -> da.Array:
 def _series_of_ids(dealer: Dealer, y: Collection) -> Collection:
     # Dask decides on a frame's partitions only when it computes. So both passes and the partitions'
     # numbers derive from y within one expression, which also keeps the ids aligned with y's frame.
-    y = _as_series(y)
+    y = _as_rows(y)
     layout = y.reduction(
         partial(_tally, dealer), partial(_lay_out, dealer), meta=0, split_every=False
     )

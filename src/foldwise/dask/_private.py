@@ -9,7 +9,6 @@ tests/dask_layer/test_dask_order.py runs every step that is named here.
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
-from inspect import isroutine
 from typing import Any, NamedTuple
 
 import dask
@@ -64,6 +63,16 @@ def without_rows(frame: Any) -> Any:
     return frame._meta
 
 
+def shielded(frame: Any) -> Any:
+    """The same series or data frame, safe to give to a function whose result has other columns.
+
+    Dask's optimiser takes the columns that a step gives for those that it reads. It then shuffles a
+    frame twice for its two readers, or moves a filter below `reset_index` and leaves the mask above
+    it, and the rows no longer match. A step that gives just what it reads does not mislead it.
+    """
+    return frame.map_partitions(_same, meta=frame._meta, enforce_metadata=False)
+
+
 def reordering_steps(collection: Any) -> dict[str, str]:
     """The name and kind of each step that reorders rows, since the last `persist`."""
     calls = {call[:2] for graph in _graphs(collection) for call in _calls(graph)}
@@ -77,7 +86,7 @@ def reordering_steps(collection: Any) -> dict[str, str]:
 
 
 def user_function_on_frame(collection: Any) -> str | None:
-    """The name of a user's function that whole partitions pass through, if there is one."""
+    """The name of a user's function that a series or data frame passes through, if there is one."""
     for graph in _graphs(collection):
         calls = list(_calls(graph))
         conversions = {each.step for each in calls if each.function.endswith(_CONVERSIONS_TO_FRAME)}
@@ -106,6 +115,10 @@ def as_blocks(packed: Any) -> da.Array:
     keys = chosen.__dask_keys__()
     chunks = ((np.nan,) * len(keys),)
     return da.Array(dict(chosen.__dask_graph__()), keys[0][0], chunks, meta=np.empty(0, object))
+
+
+def _same(partition: Any) -> Any:
+    return partition
 
 
 def _graphs(collection: Any) -> list[Graph]:
@@ -140,7 +153,8 @@ def _calls_of(task: Any, step: str) -> Iterator[_Call]:
         if isinstance(argument, dict):  # A fused task holds the graph of its parts.
             yield from _calls(argument)
         elif _is_function(argument):  # As in `apply(merge_chunk, ...)` or `Series.map(function)`.
-            yield _Call(step, _full_name(argument), False, False)
+            maps_values = has_inputs and name.startswith("dask.method.")
+            yield _Call(step, _full_name(argument), maps_values, False)
         else:
             yield from _calls_of(argument, step)
 
@@ -156,7 +170,9 @@ def _steps_up_to(steps: set[str], graph: Graph) -> set[str]:
 
 
 def _is_function(argument: Any) -> bool:
-    return isroutine(argument) or isinstance(argument, partial | methodcaller)
+    """Tasks can be called too, and a class is an argument such as the `int` of `astype`."""
+    is_task = hasattr(type(argument), "dependencies")
+    return callable(argument) and not is_task and not isinstance(argument, type)
 
 
 def _full_name(function: Any) -> str:
@@ -170,4 +186,4 @@ def _full_name(function: Any) -> str:
     if isinstance(owner, type):  # A class method is named for the subclass that it was taken from.
         return f"{owner.__module__}.{owner.__name__}.{function.__name__}"
     named = function if hasattr(function, "__qualname__") else type(function)
-    return f"{getattr(named, '__module__', None)}.{named.__qualname__}"
+    return f"{getattr(named, '__module__', None) or 'builtins'}.{named.__qualname__}"
