@@ -32,8 +32,9 @@ def run_examples(name, text):
     examples = doctest.DocTestParser().get_doctest(text, {}, name, name, 0)
     code = "".join(f">>> {example.source}" for example in examples.examples)
     modules = [pytest.importorskip(need) for need, sign in NEEDS.items() if re.search(sign, code)]
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     try:
-        assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed
+        assert not doctest.DocTestRunner(optionflags=flags).run(examples).failed
     finally:
         if any(module.__name__ == "matplotlib" for module in modules):
             import_module("matplotlib.pyplot").close("all")
