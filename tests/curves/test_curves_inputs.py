@@ -218,3 +218,16 @@ def test_weighted_scores_that_differ_in_their_last_bits(draws):
 def test_other_kinds_of_target_are_refused_by_name(name, y_true, kind):
     with pytest.raises(ValueError, match=f"^{kind} format is not supported: .*y_true"):
         getattr(metrics, name)(y_true, y_true)
+
+
+@pytest.mark.parametrize("names", [[2, 0, 1], ["2", "0", "1"]])
+def test_columns_named_after_integer_classes_are_taken_by_name(names):
+    scores = pytest.importorskip("pandas").DataFrame(np.eye(3)[:, [2, 0, 1]], columns=names)
+    assert metrics.roc_auc_score([0, 1, 2], scores, multi_class="ovr") == 1
+    assert metrics.average_precision_score([0, 1, 2], scores) == 1
+    assert metrics.roc_auc_score([0, 1, 2], scores.to_numpy(), multi_class="ovr") == 0.25
+
+
+def test_default_column_names_are_not_classes():
+    scores = pytest.importorskip("pandas").DataFrame(np.eye(11))
+    assert metrics.roc_auc_score(sorted(map(str, range(11))), scores, multi_class="ovr") == 1

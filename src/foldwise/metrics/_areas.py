@@ -18,7 +18,7 @@ from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.classes import positions_in
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import encode
-from foldwise._inputs.labels.names import reordering
+from foldwise._inputs.labels.names import are_default, reordering
 from foldwise._inputs.labels.truth import as_truth, positive_code, positive_rows
 from foldwise._inputs.numeric.scores import (
     as_score_weights,
@@ -110,7 +110,7 @@ def roc_auc_score(
     weights = _row_weights(truth, scores, sample_weight)
     metric = partial(_roc_auc, max_fpr=1.0 if max_fpr is None else float(max_fpr))
     if not isinstance(truth, Labels):
-        scores = _by_name(scores, y_score, column_names(y_true))
+        scores = _by_label_name(scores, y_score, y_true)
         return _multilabel(metric, truth, scores, weights, average)
     if not is_multiclass:
         return metric(truth.rows_of(len(truth.classes) - 1), scores, weights)
@@ -119,7 +119,7 @@ def roc_auc_score(
         raise _needs_a_column_per_class(scores)
     check_probabilities(scores)
     classes, columns = _columns_of_classes(truth.classes, labels, scores.shape[1])
-    scores = _by_name(scores, y_score, list(classes))
+    scores = _by_class_name(scores, y_score, classes)
     if multi_class == "ovr":
         return _multilabel(metric, _one_hot(truth, columns, scores), scores, weights, average)
     return _one_against_one(truth, columns, scores, average)
@@ -185,19 +185,27 @@ def average_precision_score(
     if isinstance(truth, Labels):
         if scores.shape[1:] != truth.classes.shape:
             raise _needs_a_column_per_class(scores)
-        wanted: list[Any] | None = list(truth.classes)
+        scores = _by_class_name(scores, y_score, truth.classes)
         truth = _one_hot(truth, list(range(len(truth.classes))), scores)
     else:
-        wanted = column_names(y_true)
-    return _multilabel(
-        _average_precision, truth, _by_name(scores, y_score, wanted), weights, average
-    )
+        scores = _by_label_name(scores, y_score, y_true)
+    return _multilabel(_average_precision, truth, scores, weights, average)
 
 
-def _by_name(scores: Array, y_score: Any, wanted: list[Any] | None) -> Array:
-    """The columns in the wanted order, if a data frame has exactly those names in another."""
-    found = reordering(column_names(y_score), wanted)
+def _by_label_name(scores: Array, y_score: Any, y_true: Any) -> Array:
+    """The columns in the order of `y_true`'s, if two data frames have the same names."""
+    found = reordering(column_names(y_score), column_names(y_true))
     return scores if found is None else scores[:, found]
+
+
+def _by_class_name(scores: Array, y_score: Any, classes: Array) -> Array:
+    """The columns in the order of the sorted classes, if a data frame names them after those."""
+    names = column_names(y_score)
+    if names is None or are_default(names):
+        return scores
+    # The shared last name keeps the classes 0, 1, 2 from passing for a frame's default names.
+    found = reordering([*names, None], [*classes, None])
+    return scores if found is None else scores[:, found[:-1]]
 
 
 def _row_weights(truth: Labels | Array, scores: Array, weights: Any) -> Array | None:
