@@ -11,6 +11,7 @@ def merge_rows(
     rows: NDArray[np.uint32],
     sizes: NDArray[np.int64],
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.uint32]]: ...
+
 @disjoint_base
 class Balancer:
     def __new__(

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
 def fill_lightest(sizes: NDArray[np.int64], n_folds: int) -> NDArray[np.int32]: ...
+
 @disjoint_base
 class Placer:
     def __new__(
