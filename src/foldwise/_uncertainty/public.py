@@ -36,7 +36,7 @@ _documented = shared_text(
         average : {"macro", "weighted", "micro"}, optional
             How to average a rate over the classes. With neither this nor `label`, a rate has an
             entry for each class, in the order that `confusion` gives them. The areas of a table of
-            scores set each class against the rest, and take "macro", their default, or "weighted".
+            scores set each class against the rest, averaged by "macro" (default) or "weighted".
     """,
     raises="""
         ValueError
