@@ -61,12 +61,11 @@ def arrival(drift: Array, holders: Array, unit_rows: float) -> Array:
 
 def jeffreys(hits: Array, misses: Array, level: float) -> tuple[Array, Array]:
     """Jeffreys' bounds for a share, widened to hold the estimate. They are NaN without rows."""
-    from scipy.special import betaincinv
-
     tail = (1 - level) / 2
     with np.errstate(invalid="ignore"):
         share = hits / (hits + misses)
-    low, high = (betaincinv(hits + 0.5, misses + 0.5, at) for at in (tail, 1 - tail))
+    low = 1 - _beta_top(misses + 0.5, hits + 0.5, tail)
+    high = _beta_top(hits + 0.5, misses + 0.5, tail)
     return np.minimum(low, share), np.maximum(high, share)
 
 
@@ -136,12 +135,20 @@ def _beta_reach(share: Array, variance: Array, step: Array, tail: Any) -> Any:
     Both first gain an imagined unit. That is `step`, or one as large as the variance shows the real
     ones to be. For a plain count of rows, the result is close to Clopper and Pearson's bound.
     """
-    from scipy.special import betainccinv
-
     step = np.maximum(step, ratio((1 - share) * variance, share * (1 - share) + variance))
     mean, variance = share + step, variance + step**2
     size = mean * (1 - mean) / variance - 1
-    return np.fmin(betainccinv(size * mean, size * (1 - mean), tail), 1)  # NaN if no law fits.
+    return np.fmin(_beta_top(size * mean, size * (1 - mean), tail), 1)  # NaN if no law fits.
+
+
+def _beta_top(a: Array, b: Array, tail: Any) -> Any:
+    """The value that a Beta law exceeds with probability `tail`."""
+    from scipy.special import betainccinv, ndtri
+
+    # Where SciPy's search begins to fail, the law has long been normal.
+    is_normal = np.minimum(a, b) > 1e9
+    normal = (a - ndtri(tail) * np.sqrt(a * b / (a + b))) / (a + b)
+    return np.where(is_normal, normal, betainccinv(np.where(is_normal, np.nan, a), b, tail))
 
 
 def _gamma_bounds(
@@ -150,7 +157,8 @@ def _gamma_bounds(
     """As `_beta_reach`, for both bounds of a loss that can be any amount from zero up."""
     from scipy.special import gammainccinv, gammaincinv
 
-    shape = lower**2 / np.where(variance == 0, step**2, variance)
+    is_constant = variance < 1e-9 * step**2  # Equal losses vary by rounding alone.
+    shape = lower**2 / np.where(is_constant, step**2, variance)
     low = lower * gammaincinv(shape, tail) / shape
     step = np.maximum(step, ratio(variance, upper))
     mean = upper + step

@@ -36,7 +36,8 @@ _documented = shared_text(
         average : {"macro", "weighted", "micro"}, optional
             How to average a rate over the classes. With neither this nor `label`, a rate has an
             entry for each class, in the order that `confusion` gives them. The areas of a table of
-            scores set each class against the rest, averaged by "macro" (default) or "weighted".
+            scores set each class against the rest. They take "macro", which is their default, or
+            "weighted".
     """,
     raises="""
         ValueError
@@ -82,7 +83,7 @@ def interval(
 
     Examples
     --------
-    Four of twenty patients account for all the errors, so their 200 rows say less than they seem to.
+    Four of twenty patients account for all the errors, so 200 rows say less than they seem to.
 
     >>> import numpy as np
     >>> import foldwise as fw

@@ -42,7 +42,8 @@ def one_class(instead: str) -> TooLittleData:
 def few_groups(keys: Array, sizes: Array, effective: float) -> TooLittleData:
     largest = keys[(-sizes).argsort(kind="stable")]
     return TooLittleData(
-        f"the groups count as {effective:.3g} equal ones, which is under {MIN_EFFECTIVE_GROUPS}",
+        f"allowing for their sizes, the groups count as {effective:.3g} and not the "
+        f"{MIN_EFFECTIVE_GROUPS} needed",
         f"From the largest down, they are {_listed(largest)}. Every metric needs more groups. To "
         "describe these groups alone, use 'accuracy' or another metric on each, without groups.",
     )

@@ -40,11 +40,10 @@ def score_interval(counts: Any, metric: str, level: float) -> tuple[Any, Any]:
 def _loss_influence(metric: str, entries: Entries, means: Array) -> Influence:
     """Rows whose scores were merged count at the worse end of their range, which errs wide."""
     slots = np.arange(len(means)).repeat(np.diff(entries.offsets))
-    is_usable = ~np.isnan(means)[slots]  # A key's scores may not be probabilities.
     losses = np.zeros((2, len(slots)))
-    for side, scores in enumerate([entries.highest, entries.scores] if is_usable.any() else []):
-        truth = np.broadcast_to(bool(side), int(is_usable.sum()))
-        losses[side, is_usable] = Losses(LOSSES[metric], truth, scores[is_usable]).each_row()
+    for side, scores in enumerate([entries.highest, entries.scores] if len(slots) else []):
+        truth = np.broadcast_to(bool(side), len(slots))
+        Losses(LOSSES[metric], truth, scores).total(out=losses[side])
     rows = np.add(*entries.totals(), dtype=np.float64)
     excess, limits = loss_range(metric, means)
     unseen = np.array([means / (rows + 1), excess / (rows + 1), 0 * rows, rows, rows])
