@@ -17,7 +17,7 @@ from arrays cimport (
 
 cdef enum:
     BLOCK = 1024  # Short enough for the first-level cache, long enough to vectorise.
-    MAX_KEY = 1073741824  # Entries within this distance of zero subtract safely in 32 bits.
+    MAX_ENTRY = 1073741824  # Entries within this distance of zero subtract safely in 32 bits.
 
 # A row's code is its entry minus `base`, and is valid below `width`.
 cdef struct Column:
@@ -36,7 +36,7 @@ cdef inline Column column_of(
     cdef Column column
     if entries is None or kind_of(entries) == FLOAT16:
         raise TypeError("the kernel cannot read these entries")
-    if not (0 < width and -<int64_t>MAX_KEY <= base <= <int64_t>MAX_KEY - width):
+    if not (0 < width and -<int64_t>MAX_ENTRY <= base <= <int64_t>MAX_ENTRY - width):
         raise ValueError("the kernel cannot number this range of entries")
     column.kind = kind_of(entries)
     column.entries = <const char*>readable(entries, column.kind, size)

@@ -18,7 +18,7 @@ from libc.string cimport memcpy, memset
 from arrays cimport (
     BOOL, FLOAT16, FLOAT64, INT64, OTHER, UINT8, kind_of, prefetch, readable, writable
 )
-from codes cimport BLOCK, MAX_KEY, Column, column_of, read_codes
+from codes cimport BLOCK, MAX_ENTRY, Column, column_of, read_codes
 from runs cimport add_runs, code, comes_in_runs
 
 cnp.import_array()
@@ -285,8 +285,8 @@ def add_pairs(
     totals.n_cells = cnp.PyArray_SIZE(counts)
     if counts.ndim != 3 or counts.shape[1] != (4 if per_class else counts.shape[2]):
         raise ValueError("the kernel needs a stack of matrices")
-    if not 0 < totals.n_cells <= MAX_KEY or n > MAX_KEY:
-        raise ValueError(f"the kernel takes at most {MAX_KEY} cells and rows")
+    if not 0 < totals.n_cells <= MAX_ENTRY or n > MAX_ENTRY:
+        raise ValueError(f"the kernel takes at most {MAX_ENTRY} cells and rows")
     pairs.truth = column_of(truth, n, true_base, counts.shape[2])
     pairs.pred = column_of(pred, n, pred_base, counts.shape[2])
     pairs.groups.entries = NULL

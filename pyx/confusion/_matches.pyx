@@ -7,7 +7,7 @@ same pass as the comparison, which NumPy could not.
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint32_t
 
-from codes cimport BLOCK, MAX_KEY, Column, block_size, column_of, read_codes
+from codes cimport BLOCK, MAX_ENTRY, Column, block_size, column_of, read_codes
 
 cnp.import_array()
 
@@ -15,8 +15,8 @@ cnp.import_array()
 def count(cnp.ndarray truth not None, cnp.ndarray pred not None):
     """How many rows have equal entries, or None unless all are whole numbers near zero."""
     cdef Py_ssize_t i, n, start = 0, n_equal = 0, size = cnp.PyArray_SIZE(truth)
-    cdef Column true_column = column_of(truth, size, -<int64_t>MAX_KEY // 2, MAX_KEY)
-    cdef Column pred_column = column_of(pred, size, true_column.base, MAX_KEY)
+    cdef Column true_column = column_of(truth, size, -<int64_t>MAX_ENTRY // 2, MAX_ENTRY)
+    cdef Column pred_column = column_of(pred, size, true_column.base, MAX_ENTRY)
     cdef uint32_t left[BLOCK]
     cdef uint32_t right[BLOCK]
     cdef uint32_t in_block

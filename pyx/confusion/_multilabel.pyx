@@ -12,7 +12,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from arrays cimport BOOL, FLOAT64, INT32, INT64, kind_of, readable, writable
-from codes cimport MAX_KEY
+from codes cimport MAX_ENTRY
 
 cnp.import_array()
 
@@ -49,7 +49,7 @@ cdef struct Tile:
 
 def present_labels(cnp.ndarray flags not None):
     """For a bool matrix: the edges of each row's list, and the lists of its true columns."""
-    if flags.ndim != 2 or flags.shape[1] > MAX_KEY:
+    if flags.ndim != 2 or flags.shape[1] > MAX_ENTRY:
         raise ValueError("the kernel needs a matrix")
     cdef cnp.npy_intp n_rows = flags.shape[0], width = flags.shape[1]
     cdef cnp.npy_intp n_edges = n_rows + 1, room = n_rows * width + 1
@@ -76,8 +76,8 @@ cdef Lists lists_of(tuple arrays, Py_ssize_t n_rows, Py_ssize_t width) except *:
     cdef Py_ssize_t i, size = len(labels)
     cdef uint64_t length, signs
     cdef uint32_t highest = 0
-    if not (0 <= n_rows <= MAX_KEY and 0 <= width <= MAX_KEY):
-        raise ValueError(f"the kernel takes at most {MAX_KEY} rows and labels")
+    if not (0 <= n_rows <= MAX_ENTRY and 0 <= width <= MAX_ENTRY):
+        raise ValueError(f"the kernel takes at most {MAX_ENTRY} rows and labels")
     lists.edges = <const int64_t*>readable(edges, INT64, n_rows + 1)
     lists.labels = <const int32_t*>readable(labels, INT32, size)
     with nogil:

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from foldwise._confusion.base import PLAIN, Traits
 from foldwise._confusion.counting import (
-    Tables,
+    Matrices,
     check_cells,
     classes_in_use,
-    count_tables,
+    count_matrices,
     rearranged,
 )
 from foldwise._confusion.given import distinct_labels, ignored_codes, ignored_labels
@@ -214,23 +214,23 @@ def _count_rows(
     weights: Array | None,
     groups: Labels | None,
     limit: int = MAX_CLASSES,
-) -> Tables:
+) -> Matrices:
     if weights is None and groups is None and truth.dictionary is None and pred.dictionary is None:
         # On a short batch, guessing the classes would take longer than counting the rows.
         found = _counting.count_short_vectors(truth.entries, pred.entries)
         if found and truth.entries.dtype == pred.entries.dtype:
             classes, matrix = found
             counts = matrix[np.newaxis].copy()  # A view could not be made read-only.
-            return Tables(classes.astype(truth.entries.dtype), counts, counts)
+            return Matrices(classes.astype(truth.entries.dtype), counts, counts)
     check_dictionary(truth)
     check_dictionary(pred)
     if weights is not None:
         total_size(weights)
     if truth.size:
-        return count_tables(truth, pred, weights, groups, limit)
+        return count_matrices(truth, pred, weights, groups, limit)
     keys = None if groups is None else encode(groups, "groups").classes
     nothing = np.zeros((1 if keys is None else len(keys), 0, 0), sum_dtype(weights))
-    return Tables(np.empty(0, np.int64), nothing, nothing != 0, keys)
+    return Matrices(np.empty(0, np.int64), nothing, nothing != 0, keys)
 
 
 def _count_unignored_rows(
@@ -240,7 +240,7 @@ def _count_unignored_rows(
     groups: Labels | None,
     classes: Array | None,
     ignored: Array,
-) -> Tables:
+) -> Matrices:
     limit = MAX_CLASSES if classes is None else len(classes) + len(ignored) + IGNORED_STRAY_CLASSES
     try:
         # It is quickest to count every row and then clear the cells of the ignored ones.
@@ -257,10 +257,10 @@ def _count_unignored_rows(
     used = classes_in_use(counted.seen)
     counts = rearranged(counted.counts, used)
     seen = counts if counted.seen.dtype != bool else rearranged(counted.seen, used)
-    return Tables(counted.classes[used], counts, seen, counted.groups)
+    return Matrices(counted.classes[used], counts, seen, counted.groups)
 
 
-def _as_listed(counted: Tables, classes: Array, ignored: Array | None) -> Tables:
+def _as_listed(counted: Matrices, classes: Array, ignored: Array | None) -> Matrices:
     """The counts of `classes` in their order, and then of any other ignored class that occurs."""
     names = "labels and the data"
     (unlisted,) = (positions_in(classes, counted.classes, names) < 0).nonzero()

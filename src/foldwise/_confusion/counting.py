@@ -25,7 +25,7 @@ _SUMMED_ROWS = 400_000
 _MAX_BLOCK_ROWS = 2**23  # It bounds the memory of a block that has to be converted.
 
 
-class Tables(NamedTuple):
+class Matrices(NamedTuple):
     classes: Array
     counts: Array  # (groups, classes, classes)
     seen: Array  # Non-zero for the cells that hold a row, even one of zero weight.
@@ -38,18 +38,18 @@ class Outcomes(NamedTuple):
     seen: Array
 
 
-def count_tables(
+def count_matrices(
     truth: Labels,
     pred: Labels,
     weights: Array | None,
     groups: Labels | None = None,
     limit: int = MAX_CLASSES,
-) -> Tables:
+) -> Matrices:
     """A matrix of the classes that occur or that a class axis names, for each group that occurs."""
     spare_cells = min(max(4 * truth.size, 4096), SPARE_CELLS)
     spare = min(isqrt(spare_cells) if groups is None else SPARE_GROUPED_CLASSES, limit)
 
-    def count(number: Callable[..., list[Labels]]) -> Tables:
+    def count(number: Callable[..., list[Labels]]) -> Matrices:
         pair = number([truth, pred], spare, limit)
         classes, slices, keys = pair[0].classes, None, None
         if groups is not None:
@@ -72,7 +72,7 @@ def count_tables(
         if not pair[0].is_exact and len(used := classes_in_use(seen)) < len(classes):
             classes, counts = classes[used], rearranged(counts, used)
             seen = counts if weights is None else rearranged(seen, used)
-        return Tables(classes, counts, seen, keys)
+        return Matrices(classes, counts, seen, keys)
 
     return with_guessed_classes(count)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import UndefinedMetricWarning
 
 from foldwise._confusion import formulas, metrics
-from foldwise._confusion.counting import count_outcomes, count_tables
+from foldwise._confusion.counting import count_matrices, count_outcomes
 from foldwise._confusion.formulas import FN, FP, TN, TP
 from foldwise._confusion.multilabel import Indicators
 from foldwise._confusion.orders import merged_order, order_of
@@ -236,7 +236,7 @@ def _cells(y1: Any, y2: Any, labels: Any, sample_weight: Any) -> tuple[Array, Ar
         return _matrix_cells(*found, found[1], wanted)
     first, second, weights = read_columns(y1, y2, sample_weight)
     try:
-        counted = count_tables(first, second, weights, limit=KAPPA_MATRIX_CLASSES)
+        counted = count_matrices(first, second, weights, limit=KAPPA_MATRIX_CLASSES)
     except TooManyClasses:  # Each row is then a cell of its own, and no matrix is built.
         wanted = count_outcomes(first, second, None).classes if wanted is None else wanted
         amounts = np.ones(first.size) if weights is None else weights.astype(np.float64)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from foldwise._confusion.counting import Outcomes, check_cells, count_tables, rearranged
+from foldwise._confusion.counting import Outcomes, check_cells, count_matrices, rearranged
 from foldwise._confusion.formulas import TP, as_matrices, with_true_negatives
 from foldwise._confusion.metrics import SHARE_AXES, shares
 from foldwise._confusion.multilabel import Indicators
@@ -191,15 +191,15 @@ def _count_matrix(
         check_first_rows(y_pred, "y_pred", MAX_CLASSES)
     truth, pred, weights = read_columns(y_true, y_pred, sample_weight)
     if wanted is None:
-        counted = count_tables(truth, pred, weights)
+        counted = count_matrices(truth, pred, weights)
         return counted.classes, counted.counts[0], counted.seen[0]
     check_cells(1, len(wanted))
     try:
-        counted = count_tables(truth, pred, weights, limit=max(UNLISTED_CLASSES, len(wanted)))
+        counted = count_matrices(truth, pred, weights, limit=max(UNLISTED_CLASSES, len(wanted)))
         return counted.classes, counted.counts[0], counted.seen[0]
     except TooManyClasses:
         truth, pred = (Labels(side.name, positions_among(wanted, side)) for side in (truth, pred))
-    counted = count_tables(truth, pred, weights)
+    counted = count_matrices(truth, pred, weights)
     first = int(counted.classes[0] < 0)
     seen = counted.seen[0, first:]
     return wanted[counted.classes[first:]], counted.counts[0, first:, first:].copy(), seen
