@@ -247,5 +247,5 @@ def test_only_ordered_columns_have_a_category_order():
 def test_a_column_of_lists_is_a_matrix_of_scores(make):
     rows = [[0.5, 0.25], [1.0, 2.0], [3.0, 0.0]]
     assert unnested(make(rows), "y_pred").tolist() == rows
-    with pytest.raises(ValueError, match="one score for every class"):
+    with pytest.raises(ValueError, match="a score, or a 0 or 1, for every"):
         unnested(make([[1.0, 2.0], [1.0], [1.0, 2.0, 3.0]]), "y_pred")

@@ -232,7 +232,7 @@ def test_a_column_of_score_lists(maker):
     matrix = fw.confusion(hold([1, 0, 0]), hold([[0.1, 0.9], [0.8, 0.2], [0.3, 0.7]]), class_axis=1)
     assert matrix.counts.tolist() == [[1, 1], [0, 1]]
     for second_row in [0.5], None:
-        with pytest.raises(ValueError, match=r"y_pred .* needs one score for every class"):
+        with pytest.raises(ValueError, match=r"y_pred .* needs a score, or a 0 or 1, for every"):
             fw.confusion([1, 0], hold([[0.1, 0.9], second_row]), class_axis=1)
     with pytest.raises(ValueError, match="y_pred"):
         fw.confusion([1, 0], hold([[0.1, 0.9], [0.5, None]]), class_axis=1)

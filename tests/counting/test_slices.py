@@ -204,6 +204,17 @@ def test_by_label_matches_sklearn(hold, weighted):
     assert (list(stack), stack.weighted) == ([0, 1, 2, 3, 4], weighted)
 
 
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_by_label_takes_a_column_of_lists(library):
+    rows = {"truth": [[0, 1], [1, 1]], "pred": [[0, 1], [0, 1]], "tags": [["a"], ["a", "b"]]}
+    frame = pytest.importorskip(library).DataFrame(rows)
+    expected = fw.confusion_by_label(rows["truth"], rows["pred"])
+    assert fw.confusion_by_label(frame["truth"], frame["pred"]) == expected
+    assert fw.confusion_by_label(frame[["truth"]], frame[["pred"]]) == expected
+    with pytest.raises(ValueError, match="a 0 or 1, for every class"):
+        fw.confusion_by_label(frame["tags"], frame["tags"])
+
+
 def test_by_label_adds_batches_of_any_size():
     truth, pred = np.random.default_rng(0).integers(0, 2, (2, 9, 2))
     batches = [(truth[a:b], pred[a:b]) for a, b in [(0, 0), (0, 1), (1, 9)]]

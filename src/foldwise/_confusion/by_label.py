@@ -11,7 +11,7 @@ from foldwise._confusion.formulas import as_matrices
 from foldwise._confusion.keys import Keys
 from foldwise._confusion.multilabel import Indicators
 from foldwise._confusion.stack import ConfusionStack
-from foldwise._inputs.arrays import Array, as_array, as_reals, is_sparse
+from foldwise._inputs.arrays import Array, as_array, as_reals, is_sparse, unnested
 from foldwise._inputs.containers import column_names
 from foldwise._inputs.labels.column import UnsupportedTarget
 from foldwise._inputs.labels.indicators import as_indicator
@@ -28,7 +28,8 @@ def confusion_by_label(
     ----------
     y_true, y_pred : array-like, data frame or sparse matrix of shape (n_rows, n_labels)
         1 or True where a row has the column's label, and otherwise 0, False or -1. Two data frames
-        with the same names in another order are matched by name.
+        with the same names in another order are matched by name. One column may also hold a list
+        of such marks in each row.
     labels : array-like of shape (n_labels,), optional
         The label of each column. By default, a data frame's names, or else 0, 1, 2...
     sample_weight : array-like of shape (n_rows,), optional
@@ -52,6 +53,7 @@ def confusion_by_label(
     array([[1, 0],
            [1, 1]])
     """
+    y_true, y_pred = unnested(y_true, "y_true"), unnested(y_pred, "y_pred")
     truth, pred = _indicator(y_true, "y_true"), _indicator(y_pred, "y_pred")
     if truth.shape != pred.shape:
         raise ValueError(f"y_pred has shape {pred.shape}, but y_true has shape {truth.shape}.")

@@ -148,7 +148,7 @@ def unnested(obj: Any, name: str) -> Any:
     if head.dtype != object or not isinstance(head[0], list | tuple | np.ndarray):
         return obj
     cells = as_array_with_gaps(column, name).tolist()
-    return from_list(cells, name, "each needs one score for every class")
+    return from_list(cells, name, "each needs a score, or a 0 or 1, for every class")
 
 
 def is_missing(item: Any) -> bool:
