@@ -231,3 +231,14 @@ def test_columns_named_after_integer_classes_are_taken_by_name(names):
 def test_default_column_names_are_not_classes():
     scores = pytest.importorskip("pandas").DataFrame(np.eye(11))
     assert metrics.roc_auc_score(sorted(map(str, range(11))), scores, multi_class="ovr") == 1
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_areas_take_a_column_of_score_lists(library):
+    table, y = np.random.default_rng(0).dirichlet([1, 1, 1], 30), np.arange(30) % 3
+    frame = pytest.importorskip(library).DataFrame({"scores": table.tolist()})
+    for column in frame["scores"], frame:
+        auc = metrics.roc_auc_score(y, column, multi_class="ovr")
+        assert auc == metrics.roc_auc_score(y, table, multi_class="ovr")
+        precision = metrics.average_precision_score(np.eye(3)[y], column)
+        assert precision == metrics.average_precision_score(np.eye(3)[y], table)

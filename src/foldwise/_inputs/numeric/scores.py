@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, as_array, as_reals, at, clean, flat_rows, missing_value
+from foldwise._inputs.arrays import (
+    Array,
+    as_array,
+    as_reals,
+    at,
+    clean,
+    flat_rows,
+    missing_value,
+    unnested,
+)
 from foldwise._inputs.numeric.weights import as_weights
 from foldwise._threads import for_chunks
 from foldwise._tuning.scores import CHECK_GRAIN
@@ -16,6 +25,8 @@ _SIGN_BIT = np.uint64(1 << 63)
 def as_scores(y_score: Any, name: str = "y_score") -> Array:
     """A vector or a table of finite numbers or dates."""
     scores = as_array(y_score, name)
+    if scores.dtype.kind == "O":  # Each cell may hold a list of scores.
+        scores = as_array(unnested(y_score, name), name)
     if scores.ndim not in (1, 2):
         raise ValueError(f"{name} should be a 1d array or a table, got shape {scores.shape}.")
     if not scores.size:
