@@ -205,6 +205,48 @@ def single_rates():
         yield Result(promise, mean, bound, -mean, False, mean < bound, f"{metric}: {n_rows} rows")
 
 
+def thinned_negatives(n_samples):
+    """Samples with as many negatives as positives, in which each negative stands for many."""
+    rng, y = np.random.default_rng(0), np.arange(300) % 2
+    for weight, gap in product([10, 100], [1.5, 2.5, 4]):
+        population, weights = Scores(1 / (1 + weight), gap), np.where(y, 1, weight)
+        for metric in "roc_auc", "average_precision":
+            samples = rng.normal(gap * y, size=(n_samples, len(y)))
+            low, high = np.array(
+                [fw.interval(metric, y, s, sample_weight=weights) for s in samples]
+            ).T
+            truth = population.truth(metric, {})
+            case = f"{metric}: {population}, 300 rows, negatives weigh {weight}"
+            yield share_result(
+                "Coverage, with thinned negatives", (low <= truth) & (truth <= high), 0.92, case
+            )
+
+
+def rare_failures(n_samples):
+    """Models that fail badly on so few units that a sample may well hold none of them."""
+    rng, found = np.random.default_rng(0), defaultdict(list)
+    groups, right, y = np.arange(1000) // 40, np.ones(1000, bool), np.arange(300) < 12
+    for _ in range(5 * n_samples):
+        steady = rng.random(1000) > 0.1
+        erratic = rng.random(1000) > np.where(rng.random(25) < 0.1, 0.55, 0.05)[groups]
+        low, high = fw.interval("accuracy", right, erratic, groups=groups)
+        verdict = fw.compare("accuracy", right, steady, erratic, groups=groups)
+        case = "accuracy, 25 groups of which a tenth are 55% wrong and the rest 5%"
+        found[f"interval misses: {case}"].append(not low <= 0.9 <= high)
+        found[f"p under 0.05: {case}"].append(verdict.p_value < 0.05)
+
+        steady = rng.normal(2**0.5 * stats.norm.ppf(0.9) * y)
+        erratic = rng.random(300) + y * np.where(rng.random(300) < 0.1, -1, 1)
+        verdict = fw.compare("roc_auc", y, steady, erratic)
+        found["p under 0.05: roc_auc, 12 positives of which a tenth rank last"].append(
+            verdict.p_value < 0.05
+        )
+    for case, errs in found.items():
+        yield share_result(
+            "Share of wrong answers on rare failures", np.array(errs), None, case, at_least=False
+        )
+
+
 def studies():
     balances = [(2, share) for share in (0.01, 0.1, 0.5)] + [
         *product([3, 10, 100], ["even", "Zipf"])
@@ -267,7 +309,8 @@ def main():
     part, n_parts = map(int, args.part.split("/"))
     chosen = [study for study in studies() if args.only in str(study)][part - 1 :: n_parts]
     with fw.threads(1):
-        results = [*single_rates(), *(r for study in chosen for r in study.run(args.samples))]
+        results = [*single_rates(), *thinned_negatives(args.samples), *rare_failures(args.samples)]
+        results += [result for study in chosen for result in study.run(args.samples)]
     report(results, args.show)
     n_misses = sum(result.is_miss for result in results)
     print(f"\n{n_misses} of {len(results)} checks missed their bound.")

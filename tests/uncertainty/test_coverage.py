@@ -42,6 +42,10 @@ def test_single_rates_cover_on_average():
     assert not [result for result in honesty.single_rates() if result.is_miss]
 
 
+def test_a_missed_heavy_negative_is_allowed_for():
+    assert not [result for result in honesty.thinned_negatives(50) if result.is_miss]
+
+
 def test_the_simulation_notices_intervals_that_are_too_narrow(monkeypatch):
     def shrunk(influence, moves, spread=bounds._spread):
         return spread(influence, moves / 2)

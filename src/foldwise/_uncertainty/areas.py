@@ -41,7 +41,7 @@ def entries_influence(metric: str, entries: Entries) -> Influence:
     return Influence(
         areas,
         (pulls * _leverage_factor(ratio(1, rows))[slots]).ravel(),
-        _unseen(metric, areas, 1, rows, rows, 1),
+        _unseen(metric, areas, 1, rows, rows, 1, rows),
         rows.sum(axis=1),
         sums_between((pulls * counts).ravel(), 2 * entries.offsets),
         slots.repeat(2),
@@ -77,7 +77,7 @@ def area_influences(
                 corrections[model] += layout.add_moves(pulls, positions, moves[model])
 
         for_chunks(add_models, n_models, 1 + MODEL_THREAD_ROWS // units.n_rows)
-        sizes = layout.rows, layout.holders, units.typical_rows
+        sizes = layout.rows, layout.holders, units.typical_rows, sides[code].sum(axis=0)
         unseen.append(_unseen(metric, areas[code], shares[code].sum(), *sizes))
 
     used = np.flatnonzero(shares.any(axis=1)).tolist()
@@ -185,14 +185,23 @@ def _leverage_factor(parts: Array) -> Array:
 
 
 def _unseen(
-    metric: str, areas: Array, share: Any, rows: Array, holders: Array, unit_rows: float
+    metric: str,
+    areas: Array,
+    share: Any,
+    rows: Array,
+    holders: Array,
+    unit_rows: float,
+    weights: Array,
 ) -> Unseen:
     """An imagined row of either side goes halfway to the worst rank, or halfway to the best."""
     areas, per_row = areas[:, np.newaxis], share / (rows + 1)
-    fall, rise, drift = areas * per_row / 2, (1 - areas) * per_row / 2, np.zeros(2)
+    fall, rise, arrivals = areas * per_row / 2, (1 - areas) * per_row / 2, np.zeros(2)
     if metric == "average_precision":
         # It rises with the share of positives, and where it is low, few rows come near the top.
-        drift = areas * (1 - areas) * per_row * [-1, 1]
+        arrivals = arrival(areas * (1 - areas) * per_row * [-1, 1], holders, unit_rows)
         rise = rise * 2 * np.sqrt(areas)
-    arrivals = arrival(drift, holders, unit_rows)
+        # Where negatives were sampled thinly, one more near the top outweighs many positives.
+        negative, positive = np.moveaxis(ratio(weights, rows), -1, 0)
+        excess = np.maximum(negative - positive, 0)
+        arrivals[:, 0] -= share * areas[:, 0] * ratio(excess, excess + weights[..., 1])
     return Unseen(*np.broadcast_arrays(fall, rise, arrivals, rows, holders))
