@@ -192,6 +192,12 @@ def test_ids_filter_the_right_rows_after_reset_index(assign, columns, tmp_path):
     assert frame[ids != 0].compute().id.tolist() == expected
 
 
+def test_keys_that_were_the_index():
+    frame = FRAME.groupby("id").first().reset_index()
+    train = frame[fwd.fold_ids_by_key(frame.id) != 0].id.compute()
+    assert sorted(train) == TABLE.id[fw.fold_ids_by_key(TABLE.id) != 0].tolist()
+
+
 @pytest.mark.parametrize("on_cluster", [False, True])
 @pytest.mark.parametrize("step", STEPS)
 def test_the_remedies_work(step, on_cluster, request, tmp_path):

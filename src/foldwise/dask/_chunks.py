@@ -16,6 +16,7 @@ from dask.layers import ArrayBlockIdDep, ArraySliceDep
 
 from foldwise._inputs.arrays import is_instance
 from foldwise._threads import threads
+from foldwise._tuning.evaluate import DASK_FAN_IN
 from foldwise.dask import _private
 
 Collection: TypeAlias = Any  # A Dask array, series or data frame.
@@ -24,7 +25,6 @@ Merge: TypeAlias = Callable[[list[Any]], Any]
 
 REFUSALS = (ValueError, TypeError, OverflowError)
 
-_FAN_IN = 16
 _HOW_TO_ALIGN = (
     "Chunks of unknown length are paired as they stand. Find their lengths first, with "
     "compute_chunk_sizes() for an array or to_dask_array(lengths=True) for a series or data frame."
@@ -104,16 +104,16 @@ def map_chunks(
     return blocks
 
 
-def merge_chunks(blocks: da.Array, merge: Merge, *, in_one_task: bool = False) -> Delayed:
-    """Merge the blocks in order: up a tree, or all in one task."""
+def merge_chunks(blocks: da.Array, merge: Merge, fan_in: int | None = DASK_FAN_IN) -> Delayed:
+    """Merge the blocks in order, up a tree that joins `fan_in` at a time, or with None all."""
     leaves = _leaves(blocks)
-    return _merged(leaves, merge, len(leaves) if in_one_task else _FAN_IN)
+    return _merged(leaves, merge, fan_in or len(leaves))
 
 
 def merge_columns(blocks: da.Array, merge: Merge, join: Merge) -> Delayed:
     """Merge each column of blocks up a tree, and `join` the results."""
     leaves, width = _leaves(blocks), blocks.numblocks[-1] if blocks.ndim > 1 else 1
-    columns = [_merged(leaves[left::width], merge, _FAN_IN) for left in range(width)]
+    columns = [_merged(leaves[left::width], merge, DASK_FAN_IN) for left in range(width)]
     return _merged(columns, join, width)
 
 

@@ -175,7 +175,7 @@ def _array_of_ids(dealer: Dealer, y: da.Array) -> da.Array:
             y = da.empty(y.shape[:1], dtype=bool, chunks=y.chunks[:1])
     inputs = [Input("y", y, (0,))]
     tallies = map_chunks("tally", partial(_tally_block, dealer), inputs)
-    layout = merge_chunks(tallies, partial(_lay_out, dealer), in_one_task=True)
+    layout = merge_chunks(tallies, partial(_lay_out, dealer), fan_in=None)
     dtype = new_ids(0, dealer.n_folds).dtype
     return map_chunks("fold-ids", partial(_deal_block, dealer), inputs, layout, dtype)
 

@@ -118,7 +118,8 @@ def as_blocks(packed: Any) -> da.Array:
 
 
 def _same(partition: Any) -> Any:
-    return partition
+    # The optimiser may put the index in place of a column that `reset_index` made of it.
+    return partition if hasattr(partition, "iloc") else partition.to_series()
 
 
 def _graphs(collection: Any) -> list[Graph]:

@@ -10,6 +10,7 @@ from dask.delayed import Delayed
 from foldwise._confusion.given import ignored_labels
 from foldwise._public import shared_text
 from foldwise._scores import build as in_memory
+from foldwise._tuning.evaluate import DASK_SCORES_FAN_IN
 from foldwise.dask._chunks import Collection, Place, map_chunks, merge_chunks
 from foldwise.dask._pairing import GROUPS, PAIRING, check_not_lazy, paired
 
@@ -120,9 +121,16 @@ def _counted(
     options = {"pos_label": pos_label, "ignore": ignore, "max_size": max_size}
     in_memory.score_counts([], [], **options)  # This refuses bad ones now.
     inputs = paired({"y_true": y_true, "y_score": y_score}, sample_weight, groups)
-    return merge_chunks(map_chunks("score-counts", partial(_count_chunk, options), inputs), sum)
+    counts = map_chunks("score-counts", partial(_count_chunk, options), inputs)
+    return merge_chunks(counts, _add, DASK_SCORES_FAN_IN)
 
 
 def _count_chunk(options: dict[str, Any], place: Place, shared: None, **chunks: Any) -> Any:
     count: Any = in_memory.score_counts_by if "groups" in chunks else in_memory.score_counts
     return count(**chunks, **options)
+
+
+def _add(parts: list[Any]) -> Any:
+    total: Any = sum(parts)
+    _ = total._entries  # A sum holds all its parts until it is first read.
+    return total
