@@ -162,7 +162,7 @@ def test_unscaled_input_is_anything_that_the_estimator_takes():
         ({"cv": 1}, ValueError, "cv must be at least 2"),
         ({"cv": "five"}, TypeError, "cv must be"),
         ({"y": Y[1:]}, ValueError, "inconsistent"),
-        ({"y": X[:, 0]}, ValueError, "continuous"),
+        ({"y": X[:, 0]}, ValueError, r"continuous.*\n.*pass a regressor"),
         ({"X": sparse.csr_array(X), "scale": True}, TypeError, "Sparse"),
         ({"estimator": MinMaxScaler()}, TypeError, "classifier or regressor"),
         ({"estimator": GaussianNB}, TypeError, "an instance"),

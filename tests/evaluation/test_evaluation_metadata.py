@@ -202,6 +202,15 @@ def test_weights_are_routed_where_no_keyword_reaches(wrap, routing):
             assert_allclose(result.scores[test], asking.predict_proba(X[test]))
 
 
+def test_other_steps_decline_weights_that_are_routed_for_the_last(routing):
+    model = make_pipeline(StandardScaler(), OneVsRestClassifier(SVC()))
+    result = fw.evaluate(model, X, Y, cv=FOLDS, sample_weight=WEIGHTS)
+    expected = fw.evaluate(
+        make_pipeline(StandardScaler(), SVC()), X, Y, cv=FOLDS, sample_weight=WEIGHTS
+    )
+    assert_allclose(result.scores, expected.scores)
+
+
 def test_params_keep_the_users_setting_of_routing():
     with pytest.raises(ValueError, match=r"groups cannot reach.*enable_metadata_routing"):
         fw.evaluate(NESTINGS["vote"](Watched(2)), X, Y, groups=GROUPS, params={"verbose": 1})

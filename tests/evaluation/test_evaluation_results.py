@@ -262,6 +262,24 @@ def test_only_folds_in_time_may_cut_groups(cv):
         fw.evaluate(GaussianNB(), X, TWO, cv=list(cv.split(X)), groups=ROWS % 50)
 
 
+@pytest.mark.parametrize("cv", [ms.TimeSeriesSplit(), fw.time_folds(np.arange(1200)[::-1] // 20)])
+def test_intervals_allow_for_errors_that_are_alike_in_time(cv):
+    rng, model = np.random.default_rng(0), DummyRegressor(strategy="constant", constant=0)
+    n_covered = 0
+    for _ in range(60):
+        errors = (rng.normal(size=60).repeat(20) + rng.normal(size=1200)) / 2**0.5
+        result = fw.evaluate(model, errors[:, None], errors, cv=cv)
+        low, high = result.interval("rmse")
+        n_covered += low <= 1 <= high
+    assert n_covered >= 52
+    assert "20 runs of consecutive rows" in repr(result)
+
+
+def test_rows_out_of_time_order_form_no_runs():
+    result = fw.evaluate(GaussianNB(), X, TWO, cv=fw.time_folds(ROWS % 30))
+    assert "sort the rows by time" in repr(result)
+
+
 def test_repeats_do_not_narrow_an_interval():
     once, often = (fw.evaluate(GaussianNB(), X, TWO, cv=list(FOLDS) * n) for n in (1, 6))
     for name in "accuracy", "roc_auc", "log_loss":
@@ -305,6 +323,7 @@ def test_intervals_and_comparisons_use_the_groups_and_weights_of_the_run():
         (first.metric("roc_auc"), np.mean(areas))
     )
     assert verdict.low > 0
+    assert "stay" not in str(verdict)
     options |= {"average": "macro", "level": 0.9}
     expected = fw.interval("f1", TWO, second.predictions, **options)
     assert second.interval("f1", average="macro", level=0.9) == expected

@@ -59,7 +59,7 @@ def metadata_for(
         return all(each.keyword for each in searches) and (weights is None or bool(weight_keyword))
 
     if model is not None and not can_deliver(is_routed=False):
-        _request_weights(model)
+        _request_weights(estimator, model)
     is_routed = get_config()["enable_metadata_routing"]
     if not params and not can_deliver(is_routed):  # `params` are written for the user's setting.
         is_routed = not is_routed
@@ -173,10 +173,22 @@ def _class_names(part: Any) -> set[str]:
     return {kind.__name__ for kind in type(part).__mro__}
 
 
-def _request_weights(model: Any) -> None:
-    if has_fit_parameter(model, "sample_weight") and hasattr(model, "set_fit_request"):
-        with config_context(enable_metadata_routing=True):
-            model.set_fit_request(sample_weight=True)
+def _request_weights(estimator: Any, model: Any) -> None:
+    """Make `model` ask for weights, and other parts decline them unless they have been told."""
+    parts = [estimator, *estimator.get_params().values()]
+    fitted = [part.estimator for part in parts if isinstance(part, FrozenEstimator)]
+    with config_context(enable_metadata_routing=True):
+        for part in parts:
+            routing = _routing_of(part) if hasattr(part, "set_fit_request") else None
+            is_users_own = isinstance(part, FrozenEstimator) or any(part is own for own in fitted)
+            if is_users_own or routing is None or not has_fit_parameter(part, "sample_weight"):
+                continue
+            if part is model:
+                part.set_fit_request(sample_weight=True)
+            elif not isinstance(routing, MetadataRouter) and not _has_requested(
+                part, "sample_weight"
+            ):
+                part.set_fit_request(sample_weight=False)
 
 
 def _can_route(estimator: Any, searches: list[Search], weighted_model: Any) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from foldwise._confusion.immutable import frozen, same_items
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.classes import positions_in
+from foldwise._tuning.evaluate import TIME_PERIODS
 
 Task = Literal["classes", "multilabel", "amounts"]
 
@@ -28,6 +29,7 @@ class Record:
     are_probabilities: bool
     positive: Any  # The positive one of two classes, or None.
     is_scaled: bool
+    follows_time: bool = False
 
     def __post_init__(self) -> None:
         for name, value in self.as_dict().items():
@@ -50,11 +52,30 @@ class Record:
     def n_tested_rows(self) -> int:
         return int(np.count_nonzero(np.bincount(self.rows)))
 
+    @cached_property
+    def periods(self) -> Array | None:
+        """Runs of consecutive test rows, for folds in time whose rows come in the order of time.
+
+        Errors that are close in time tend to be alike, but the sums of long runs are nearly
+        independent. This is the method of batch means.
+        """
+        if not self.follows_time or self.groups is not None:
+            return None
+        steps = np.diff(self.fold_ids[self.rows.argsort(kind="stable")].astype(np.int64))
+        if (steps < 0).any() and (steps > 0).any():
+            return None
+        ids, sizes = self.fold_ids.astype(np.int64), np.bincount(self.fold_ids)
+        per_fold = -(-TIME_PERIODS // self.n_folds)
+        places = np.arange(len(ids)) - (sizes.cumsum() - sizes)[ids]  # Entries come fold by fold.
+        periods: Array = ids * per_fold + places * per_fold // sizes[ids]
+        return periods
+
     @property
     def units(self) -> Array | None:
-        """What ties predictions to each other: a group, or else a row that is tested again."""
-        has_repeats = self.n_tested_rows < len(self.rows)
-        return self.rows if self.groups is None and has_repeats else self.groups
+        """What ties predictions to each other: a group, a period, or a row that is tested again."""
+        if self.groups is not None:
+            return self.groups
+        return self.rows if self.n_tested_rows < len(self.rows) else self.periods
 
 
 def in_columns(scores: Array, known: Array, classes: Array, is_probability: bool) -> Array:

@@ -132,10 +132,22 @@ def _metrics(result: Evaluation) -> tuple[Listing, list[str]]:
         sizes = matrix.counts.sum(axis=1)
         largest, share = label_text(matrix.labels[sizes.argmax()]), sizes.max() / sizes.sum()
         notes.append(f"Always guessing the largest class, {largest}, has accuracy {share:.3f}.")
-    if any(line.metric in _AREAS for line in lines):
-        notes.append("AUC and average precision are means over the folds. The rest pool the rows.")
+    if result._task == "amounts":
+        notes.append("Each value pools the rows of all folds.")
+    elif any(line.metric in _AREAS for line in lines):
+        each = "" if record and record.positive is not None else " that have the class or label"
+        notes.append(f"AUC and average precision are means over the folds{each}.")
+        notes.append("The other values pool the rows of all folds.")
     elif record and record.scores is not None:
         notes.append("Some scores are NaN or infinite, so there is no AUC or log loss.")
+    if record and record.periods is not None:
+        n_runs = len(np.unique(record.periods))
+        notes.append(f"Intervals take {n_runs:,} runs of consecutive rows as independent.")
+    elif record and record.follows_time and record.groups is None:
+        notes.append(
+            "Intervals take the rows as independent. If those close in time are alike, sort the "
+            "rows by time, or pass periods such as weeks as groups."
+        )
     notes += [f"No interval for {', '.join(names)}: {why}." for why, names in refused.items()]
     return Listing("Metrics", rows), ["\n".join(notes)] if notes else []
 
@@ -166,8 +178,11 @@ def _by_fold(result: Evaluation, lines: list[Line]) -> list[Array]:
             return of_counts(result.by_fold, line.metric, **options)
         output, classes = result._output_for(line.metric), result._classes_for(line.metric)
         return [
-            result._sample_of(entries, classes).value(line.metric, output[entries], **options)
+            result._sample_of(line.metric, entries, classes).value(
+                line.metric, output[entries], **options
+            )
             for entries in folds
+            if line.metric != "r2" or len(entries) > 1  # One row has no variance to explain.
         ]
 
     return [np.array(values(line), float) for line in lines]

@@ -35,6 +35,7 @@ _SHARED = {
     "fold_ids": "folds",
     "truth": "rows: their values of y differ",
     "classes": "classes, or another order of them",
+    "follows_time": "kinds of splitter",
     "groups": "groups",
     "weights": "weights",
 }
@@ -44,7 +45,8 @@ _documented = shared_text(
     metric : str
         The name of a metric of `ConfusionMatrix` or `ScoreCounts`, or for a regressor "mse",
         "rmse", "mae" or "r2". "roc_auc" and "average_precision" compare rows only within a fold,
-        and are averaged over the folds. Every other metric pools the rows.
+        and are averaged over the folds. They rank by `scores`, so probabilities that round to 0 or
+        1 tie. Every other metric pools the rows.
     """,
     classes="""
     label : label, optional
@@ -106,7 +108,7 @@ class Evaluation(Printable):
         self._counts = by_fold
         if by_fold is not None and not self._are_rows_independent():
             self._counts = by_fold._with_dependent_rows()
-        self._samples: dict[int, Sample] = {}
+        self._samples: dict[tuple[str, bool], Sample] = {}
 
     @property
     def predictions(self) -> NDArray[Any]:
@@ -274,7 +276,7 @@ class Evaluation(Printable):
         sample = self._sample_for(metric)
         if self._task == "classes" and input_of(metric) == "labels":
             # The other model may predict a label that this one never does.
-            sample = self._sample_of(slice(None), (self.confusion + other.confusion).labels)
+            sample = self._sample_of(metric, slice(None), (self.confusion + other.confusion).labels)
         options = self._options(metric, label, average)
         return sample.compare(metric, first, second, level=level, **options)
 
@@ -346,32 +348,29 @@ class Evaluation(Printable):
 
     def _sample_for(self, metric: str) -> Sample:
         """All the rows. A sample is kept, so that labels and groups are encoded only once."""
-        classes = self._classes_for(metric)
-        if (key := 0 if classes is None else len(classes)) not in self._samples:
-            self._samples[key] = self._sample_of(slice(None), classes)
+        if (key := (input_of(metric), metric == "roc_auc")) not in self._samples:
+            self._samples[key] = self._sample_of(metric, slice(None), self._classes_for(metric))
         return self._samples[key]
 
-    def _sample_of(self, entries: slice | Array, classes: Array | None) -> Sample:
+    def _sample_of(self, metric: str, entries: slice | Array, classes: Array | None) -> Sample:
         record = self._whole_record()
-        units, weights = record.units, record.weights
+        units, weights, positive = record.units, record.weights, record.positive
+        if metric == "roc_auc" and positive is not None:
+            # Both classes have the same AUC, unless probabilities tie by rounding to 1 in one
+            # column. This is the column that `cross_validate` reads.
+            positive = max(self._classes())
         return Sample(
             record.truth[entries],
             groups=None if units is None else units[entries],
             sample_weight=None if weights is None else weights[entries],
             folds=record.fold_ids[entries],
             classes=classes,
-            positive=record.positive,
+            positive=positive,
         )
 
     def _options(self, metric: str, label: Any, average: str | None) -> dict[str, Any]:
-        positive = self._record and self._record.positive
-        if label is None and average is None and positive is not None:
-            if metric in RATES:
-                label = positive
-            elif metric == "roc_auc":
-                # Both classes have the same AUC, unless probabilities tie by rounding to 1 in one
-                # column. This is the column that `cross_validate` reads.
-                label = max(self._classes())
+        if metric in RATES and label is None and average is None and self._record:
+            label = self._record.positive
         return {"label": label, "average": average}
 
     def _calibration_error(self, label: Any, average: str | None) -> Any:

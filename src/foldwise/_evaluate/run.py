@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import config_context
+from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
@@ -18,7 +18,7 @@ from foldwise._evaluate import features
 from foldwise._evaluate.metadata import Metadata, grouped_searches, metadata_for
 from foldwise._evaluate.record import Record
 from foldwise._evaluate.result import Evaluation
-from foldwise._evaluate.splits import Splits, read_splits
+from foldwise._evaluate.splits import Splits, follows_time, read_splits
 from foldwise._evaluate.targets import Classes, Multilabel, Output, Target, read_target
 from foldwise._folds.groups import read_groups
 from foldwise._inputs.arrays import Array, check_same_length
@@ -59,7 +59,8 @@ def evaluate(
         pair with those of `X` by position, never by a pandas index.
     cv : int, Folds, splitter or iterable of (train, test), default=5
         A number means shuffled folds, which share out a classifier's classes or labels. A splitter
-        need not test each row once.
+        need not test each row once. After `time_folds` or `TimeSeriesSplit` without groups, rows
+        that come in time order form about 20 runs, which count as groups in intervals.
     groups : array-like, optional
         Each row's group. No fold may both train on and test a group, unless `cv` is `time_folds` or
         `TimeSeriesSplit`. A search within the estimator is given the groups, and is refused if its
@@ -127,7 +128,7 @@ def evaluate(
     )
     with _progress_bar(n_folds, progress) as bar:
         outputs = _ParallelWithBar(bar, n_jobs)(tasks)
-    return _gathered(outputs, splits, target, members, weights, bool(scale))
+    return _gathered(outputs, splits, target, members, weights, bool(scale), follows_time(cv))
 
 
 def _run_fold(
@@ -147,6 +148,7 @@ def _run_fold(
 
     is_pairwise = get_tags(model).input_tags.pairwise
     params = features.params_of_rows(metadata.params, train, len(target.truth))
+    is_switched_on = metadata.is_routed and not get_config()["enable_metadata_routing"]
     step = "fit"
     try:
         with config_context(enable_metadata_routing=metadata.is_routed):
@@ -156,8 +158,9 @@ def _run_fold(
     except MemoryError:
         raise
     except Exception as error:
+        how = ", with metadata routing on to deliver weights or groups" * is_switched_on
         raise RuntimeError(
-            f"{type(model).__name__} failed to {step} in {fold_name}. "
+            f"{type(model).__name__} failed to {step} in {fold_name}{how}. "
             f"{type(error).__name__}: {error}"
         ) from error
 
@@ -169,6 +172,7 @@ def _gathered(
     groups: Labels | None,
     weights: Array | None,
     is_scaled: bool,
+    is_in_time: bool,
 ) -> Evaluation:
     """The folds' outputs as one result: in row order if each row has one, or else fold by fold."""
     rows, order = np.concatenate(splits.tests), None
@@ -206,6 +210,7 @@ def _gathered(
         are_probabilities=are_probabilities,
         positive=target.positive,
         is_scaled=is_scaled,
+        follows_time=is_in_time,
     )
     return Evaluation(splits.folds, counts, predictions, record.as_dict())
 

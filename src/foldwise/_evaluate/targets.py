@@ -11,6 +11,7 @@ from foldwise._evaluate.record import Task, in_columns
 from foldwise._inputs.arrays import Array, as_array, as_reals, at, is_sparse, shape_of
 from foldwise._inputs.containers import column_names, container
 from foldwise._inputs.labels.classes import position_of
+from foldwise._inputs.labels.column import UnsupportedTarget
 from foldwise._inputs.labels.encoding import encode
 from foldwise._inputs.labels.indicators import as_indicator
 
@@ -62,7 +63,11 @@ class Classes(Target):
     task = "classes"
 
     def __init__(self, y: Any, pos_label: Any) -> None:
-        encoded = encode(y, "y")
+        try:
+            encoded = encode(y, "y")
+        except UnsupportedTarget as error:
+            error.add_note("The estimator is a classifier. To predict amounts, pass a regressor.")
+            raise
         self.truth = self.y = encoded.values()
         # Counting a row of each class as the user gave it keeps the order of ordered categories.
         examples = np.empty(len(encoded.classes), np.int64)
