@@ -51,6 +51,14 @@ def test_distinct_times_give_stretches_within_a_row_of_each_other(n_rows, n_fold
     assert np.ptp(stretch_sizes(fw.time_folds(np.arange(n_rows) ** 3, n_folds))) <= 1
 
 
+@given(st.lists(st.integers(0, 30), max_size=60), st.integers(2, 6), st.integers(0, 3))
+def test_rows_in_order_get_the_folds_that_they_get_in_reverse(extra, n_folds, gap):
+    times = np.sort([*range(-70, 0, 10), *extra])
+    pairs = fw.time_folds(times, n_folds, gap=gap), fw.time_folds(times[::-1], n_folds, gap=gap)
+    for fold, reversed_fold in zip(*pairs, strict=True):
+        assert_same_value(fold, tuple(len(times) - 1 - rows[::-1] for rows in reversed_fold))
+
+
 @pytest.mark.parametrize("crowded", [0, 40, 100])
 def test_a_crowded_time_takes_one_stretch_and_the_rest_are_even(crowded):
     times = np.append(np.arange(101), [crowded] * 500)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -60,9 +61,9 @@ def time_folds(
     """
     n_folds = as_count(n_folds, "n_folds", 2)
     values, tick = read_ordered(times, "times")
-    ordered = np.sort(values)
+    ordered = np.sort(values) if np.count_nonzero(values[1:] < values[:-1]) else values
     starts = _stretch_starts(ordered, n_folds + 1)
-    stretches = trained_from = _edges_passed(values, ordered[starts])
+    stretches = trained_from = _edges_passed(values, ordered, starts)
     if gap is not None:
         width = _read_gap(gap, tick)
         ends = [_rows_before(ordered, start, width) for start in starts]
@@ -71,7 +72,7 @@ def time_folds(
                 f"gap={gap!r} leaves the first fold no row to train on. Use a shorter gap or fewer "
                 "folds."
             )
-        trained_from = _edges_passed(values, ordered[ends])
+        trained_from = _edges_passed(values, ordered, ends)
     return _adopt(TimeFolds, stretches, trained_from, n_folds)
 
 
@@ -168,9 +169,7 @@ def _adopt(cls: type[TimeFolds], stretches: Array, trained_from: Array, n_folds:
 
 def _stretch_starts(ordered: Array, n_stretches: int) -> list[int]:
     """Where in the sorted times each stretch but the first begins."""
-    is_edge = np.ones(len(ordered) + 1, bool)
-    is_edge[1:-1] = ordered[1:] != ordered[:-1]
-    (edges,) = rows_in(is_edge.view(np.uint8), 1)
+    edges = _tie_edges(ordered)
     if (n_times := len(edges) - 1) < n_stretches:
         raise ValueError(
             f"times has {n_times} distinct values, but n_folds={n_stretches - 1} needs "
@@ -181,28 +180,42 @@ def _stretch_starts(ordered: Array, n_stretches: int) -> list[int]:
     for n_left in range(n_stretches, 1, -1):
         aim = weights[cuts[-1]] + (weights[-1] - weights[cuts[-1]]) / n_left
         after = bisect_left(weights, aim)
-        nearest = after - int(aim - weights[after - 1] < weights[after] - aim)
+        nearest = after - (aim - weights[after - 1] < weights[after] - aim)
         cuts.append(min(max(nearest, cuts[-1] + 1), n_times - n_left + 1))
-    return [int(edges[cut]) for cut in cuts[1:]]
+    return [edges[cut] for cut in cuts[1:]]
 
 
-def _capped_totals(edges: Array, n_stretches: int) -> Array:
+def _tie_edges(ordered: Array) -> Sequence[int]:
+    """Where each distinct time begins among the sorted times, and then where the last one ends."""
+    is_new = ordered[1:] != ordered[:-1]
+    if np.count_nonzero(is_new) == len(is_new):
+        return range(len(ordered) + 1)
+    # Unlike an array, its memoryview gives Python's integers, whose arithmetic is much quicker.
+    return np.concatenate(([True], is_new, [True])).nonzero()[0].data
+
+
+def _capped_totals(edges: Sequence[int], n_stretches: int) -> Sequence[int]:
     """The rows before each distinct time, where one too large for a stretch counts as just one.
 
     Otherwise a crowded time would claim several stretches, and starve its neighbours.
     """
-    n_rows = int(edges[-1])
+    n_rows = edges[-1]
     if (n_rows - len(edges) + 2) * n_stretches <= n_rows:  # Even all ties together would fit.
         return edges
     lengths = np.diff(edges)
     longest = np.sort(lengths)[: -n_stretches - 1 : -1]
     cap = ((n_rows - longest.cumsum() + longest) / np.arange(n_stretches, 0, -1)).min()
-    return np.append(0, np.minimum(lengths, int(np.ceil(cap))).cumsum())
+    return np.append(0, np.minimum(lengths, int(np.ceil(cap))).cumsum()).data
 
 
-def _edges_passed(values: Array, edges: Array) -> Array:
-    """For each value, how many of the sorted `edges` are at or below it."""
-    ids = new_ids(len(values), len(edges) + 1)
+def _edges_passed(values: Array, ordered: Array, places: list[int]) -> Array:
+    """For each value, how many of the times at these ascending `places` are at or below it."""
+    ids = new_ids(len(values), len(places) + 1)
+    if ordered is values:  # The rows came in order of time.
+        for n_passed, (start, stop) in enumerate(pairwise([0, *places, len(ids)])):
+            ids[start:stop] = n_passed
+        return ids
+    edges = ordered.take(places)
 
     def count(start: int, stop: int) -> None:
         if len(edges) > TIME_COMPARED_EDGES:

@@ -48,10 +48,14 @@ def as_ticks(times: Array, name: str) -> tuple[Array, Time]:
         raise TypeError(f"{name} has dtype {times.dtype}, which lacks a unit such as [s] or [D].")
     if unit not in _MONTHS:
         kind: TimeKind = "instant" if times.dtype.kind == "M" else "duration"
-        return times.astype(np.int64), Time(kind, _ATTOSECONDS[unit] * multiple)
+        return _counts(times), Time(kind, _ATTOSECONDS[unit] * multiple)
     if times.dtype.kind == "M":
         return as_ticks(times.astype("M8[D]"), name)
-    return times.astype(np.int64), Time("months", _MONTHS[unit] * multiple)
+    return _counts(times), Time("months", _MONTHS[unit] * multiple)
+
+
+def _counts(times: Array) -> Array:
+    return times.view(np.int64) if times.dtype.isnative else times.astype(np.int64)
 
 
 def as_time(item: Any, name: str) -> Time | None:
@@ -81,7 +85,7 @@ def read_ordered(obj: Any, name: str) -> tuple[Array, Time | None]:
     if values.dtype.kind in "fmMO":
         is_object = values.dtype.kind == "O"
         is_gap = np.fromiter(map(is_missing, values), bool) if is_object else values != values
-        if is_gap.any():
+        if np.count_nonzero(is_gap):
             raise missing_value(name, int(is_gap.argmax()), values.shape)
     if values.dtype.kind == "O":
         return _from_objects(values, name)
