@@ -9,15 +9,16 @@ bytes. The functions that can meet a missing key return its row, or -1 if there 
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from arrays cimport FLOAT64, UINT8, UINT64, Kind, readable, writable
+from arrays cimport FLOAT64, INT64, UINT8, UINT64, Kind, readable, writable
 from ids cimport check_fold_count, fold_t, id_kind
 from mixing cimport advanced, mix
 from stream cimport Batch, Layout, Text, batch_in, export, layout_of, text_at, total_rows
 
 cdef extern from "Python.h":
+    const bint PY_LITTLE_ENDIAN
     bint PyUnicode_IS_ASCII(object text)
 
 cnp.import_array()
@@ -35,31 +36,42 @@ cdef enum:
     MAX_DEPTH = 100  # A list that holds itself would otherwise overflow the C stack.
 
 
-cdef inline uint64_t little_endian(const uint8_t* data) noexcept nogil:
-    """Eight bytes as a word. Compilers turn this into one load where the byte order allows."""
-    return (
-        <uint64_t>data[0] | <uint64_t>data[1] << 8 | <uint64_t>data[2] << 16
-        | <uint64_t>data[3] << 24 | <uint64_t>data[4] << 32 | <uint64_t>data[5] << 40
-        | <uint64_t>data[6] << 48 | <uint64_t>data[7] << 56
-    )
+cdef inline uint64_t little_endian(const uint8_t* data, size_t size) noexcept nogil:
+    """Up to eight bytes as a word. With a constant `size` this is one load."""
+    cdef uint64_t word = 0
+    cdef size_t i
+    if PY_LITTLE_ENDIAN:
+        memcpy(&word, data, size)
+    else:
+        for i in range(size):
+            word |= <uint64_t>data[i] << 8 * i
+    return word
+
+
+cdef inline uint64_t unmixed(uint64_t tag, const uint8_t* data, size_t size) noexcept nogil:
+    """The digest of some bytes before its last `mix`, which a loop over many rows can vectorise.
+
+    A last word that is not whole comes from loads that overlap, and not byte by byte.
+    """
+    cdef uint64_t digest = mix(tag), last
+    cdef size_t i
+    while size and not data[size - 1]:
+        size -= 1
+    if size >= 8:
+        for i in range((size - 1) // 8):
+            digest = mix(digest ^ little_endian(data + 8 * i, 8))
+        last = little_endian(data + size - 8, 8) >> 8 * (-size % 8)
+    elif size >= 4:
+        last = little_endian(data, 4) | little_endian(data + size - 4, 4) << 8 * (size - 4)
+    elif size:
+        last = data[0] | data[size // 2] << 8 * (size // 2) | data[size - 1] << 8 * (size - 1)
+    else:
+        return tag
+    return digest ^ last
 
 
 cdef inline uint64_t of_bytes(uint64_t tag, const uint8_t* data, size_t size) noexcept nogil:
-    cdef uint64_t digest = mix(tag), last = 0
-    cdef size_t i, n_left
-    while size and not data[size - 1]:
-        size -= 1
-    for i in range(size // 8):
-        digest = mix(digest ^ little_endian(data + 8 * i))
-    n_left = size % 8
-    if not n_left:
-        return digest
-    if size > 8:  # The last eight bytes, without those that were already read.
-        last = little_endian(data + size - 8) >> (64 - 8 * n_left)
-    else:
-        for i in range(size):
-            last |= <uint64_t>data[i] << 8 * i
-    return mix(digest ^ last)
+    return mix(unmixed(tag, data, size))
 
 
 cdef inline uint64_t of_float(double value) noexcept nogil:
@@ -155,6 +167,21 @@ def digest_floats(cnp.ndarray keys not None, cnp.ndarray digests not None):
     return first_missing
 
 
+def digest_ticks(
+    uint64_t tag, cnp.ndarray ticks not None, uint64_t step, cnp.ndarray digests not None
+):
+    """Digest, under `tag`, times that are int64 counts of `step`. The least int64 is NaT."""
+    cdef Py_ssize_t row, n = cnp.PyArray_SIZE(ticks)
+    cdef const int64_t* counts = <const int64_t*>readable(ticks, INT64, n)
+    cdef uint64_t* out = <uint64_t*>writable(digests, UINT64, n)
+    cdef uint64_t n_missing = 0
+    with nogil:
+        for row in range(n):
+            n_missing += counts[row] == INT64_MIN
+            out[row] = mix(mix(tag) ^ <uint64_t>counts[row] * step)
+    return ticks.argmin() if n_missing else -1
+
+
 def digest_padded(cnp.ndarray keys not None, cnp.ndarray digests not None):
     """Digest NumPy's fixed-width strings or bytes."""
     cdef Py_ssize_t row, n = cnp.PyArray_SIZE(keys), width = cnp.PyArray_ITEMSIZE(keys)
@@ -179,17 +206,19 @@ def digest_text(column, cnp.ndarray digests not None):
     own_format, _, batches = export(column)
     cdef Layout layout = layout_of(own_format)
     cdef uint64_t* out = <uint64_t*>writable(digests, UINT64, total_rows(batches))
-    cdef const Batch* batch
+    cdef Batch batch  # A copy, whose fields the compiler knows that no digest overwrites.
     cdef Text text
     cdef int64_t row
     for capsule in batches:
-        batch = batch_in(capsule)
+        batch = batch_in(capsule)[0]
         if batch.null_count > 0:
             raise ValueError("the kernel cannot digest nulls")
         with nogil:
             for row in range(batch.length):
-                text = text_at(batch, layout, row)
-                out[row] = of_bytes(TEXT, <const uint8_t*>text.start, text.size)
+                text = text_at(&batch, layout, row)
+                out[row] = unmixed(TEXT, <const uint8_t*>text.start, text.size)
+            for row in range(batch.length):
+                out[row] = mix(out[row])
         out += batch.length
 
 
@@ -198,12 +227,12 @@ def digest_bytes(uint64_t tag, bytes data not None):
     return <int64_t>of_bytes(tag, data, len(data))
 
 
-def digest_words(uint64_t tag, list columns not None, cnp.ndarray digests not None):
-    """Digest, under `tag`, the words that each row has in these uint64 columns."""
+def digest_tuples(list columns not None, cnp.ndarray digests not None):
+    """Digest the tuples whose items have the digests in these uint64 columns."""
     cdef Py_ssize_t row, n = cnp.PyArray_SIZE(digests)
     cdef uint64_t* out = <uint64_t*>writable(digests, UINT64, n)
     cdef const uint64_t* words
-    digests.fill(mix(tag))
+    digests.fill(mix(TUPLE))
     for column in columns:
         words = <const uint64_t*>readable(column, UINT64, n)
         with nogil:

@@ -94,6 +94,15 @@ def test_the_docstring_defines_the_folds(keys, n_folds, seed):
     assert found.dtype == (np.uint8 if n_folds <= 256 else np.int32)
 
 
+@pytest.mark.parametrize("library", ["builtins", "polars", "pyarrow"])
+def test_text_of_every_length_is_hashed_as_the_docstring_says(library):
+    module = pytest.importorskip(library)
+    column = getattr(module, {"builtins": "list", "polars": "Series", "pyarrow": "array"}[library])
+    text = "abcdefghijklmnopqrstuvwxyz"
+    keys = [text[:n] + end for n in range(26) for end in ("", "é", "\0", "\0" * 9, "\0z")]
+    assert fw.fold_ids_by_key(column(keys), MANY).tolist() == twin(keys, MANY, 0)
+
+
 def test_the_folds_never_move():
     keys = [0, -1, 2**63, 2**64, 2**64 + 1, 0.5, np.inf, Decimal("0.1"), "", "naïve 折"]
     keys += [UUID(int=7), dt.date(2020, 2, 29), dt.timedelta(1), np.timedelta64(1, "Y"), (1, "a")]

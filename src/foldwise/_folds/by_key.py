@@ -149,7 +149,9 @@ def _from_columns(columns: Sequence[Any] | Array) -> _Column:
     lengths, readers = zip(*map(_read, columns), strict=True)
 
     def digests(start: int, stop: int) -> Array:
-        return _chained(_by_key.TUPLE, [read(start, stop) for read in readers])
+        tuples = np.empty(stop - start, np.uint64)
+        _by_key.digest_tuples([read(start, stop) for read in readers], tuples)
+        return tuples
 
     return lengths[0], digests if len(readers) > 1 else readers[0]
 
@@ -180,22 +182,16 @@ def _digest_block(keys: Array, start: int, stop: int) -> Array:
     kind = keys.dtype.kind
     if kind in "biu":
         return block(keys, start, stop, np.int64 if kind == "i" else np.uint64).view(np.uint64)
+    digests, row = np.empty(stop - start, np.uint64), -1
     if kind in "mM":
-        if (is_gap := np.isnat(keys[start:stop])).any():
-            raise missing_value("keys", start + int(is_gap.argmax()), keys.shape)
-        ticks, tick = as_ticks(keys[start:stop], "keys")
-        return _chained(_TIME_TAGS[tick.kind], [ticks.view(np.uint64) * (tick.amount % 2**64)])
-    digests = np.empty(stop - start, np.uint64)
-    if kind in "SU":
+        ticks, tick = as_ticks(block(keys, start, stop), "keys")
+        row = _by_key.digest_ticks(_TIME_TAGS[tick.kind], ticks, tick.amount % 2**64, digests)
+    elif kind == "f":
+        row = _by_key.digest_floats(block(keys, start, stop, np.float64), digests)
+    else:
         _by_key.digest_padded(block(keys, start, stop), digests)
-    elif (row := _by_key.digest_floats(block(keys, start, stop, np.float64), digests)) >= 0:
+    if row >= 0:
         raise missing_value("keys", start + row, keys.shape)
-    return digests
-
-
-def _chained(tag: int, columns: list[Array]) -> Array:
-    digests = np.empty(len(columns[0]), np.uint64)
-    _by_key.digest_words(tag, columns, digests)
     return digests
 
 
@@ -218,8 +214,9 @@ def _simplified(key: Any) -> Any:
     if is_missing(key):
         return None
     if time := as_time(key, "keys"):
-        word = np.array([time.amount % 2**64], np.uint64)
-        return _chained(_TIME_TAGS[time.kind], [word]).view(np.int64).item()
+        one_tick, digest = np.ones(1, np.int64), np.empty(1, np.uint64)
+        _by_key.digest_ticks(_TIME_TAGS[time.kind], one_tick, time.amount % 2**64, digest)
+        return digest.view(np.int64).item()
     if isinstance(key, np.integer | np.bool):
         return int(key)
     if hasattr(key, "as_integer_ratio"):
