@@ -174,6 +174,7 @@ def of_amounts(
 cdef struct Scoring:
     Loss loss
     Py_ssize_t width  # Columns of scores. A single one belongs to the second of two classes.
+    Py_ssize_t across  # Cells from one column to the next: 1 if the table lies row after row.
     Py_ssize_t k
     double eps  # Log loss clips probabilities this far from 0 and 1.
     double tolerance
@@ -194,72 +195,85 @@ cdef inline bint all_within(const real* cells, Py_ssize_t n, real low, real high
     return not (narrow or wide)
 
 
-# The loops over a table of scores take one column of the block at a time. A row of ten classes is
-# too short to vectorise, and the block is in the cache by then, so the stride costs little.
+# The loops over a table of scores take one column of the block at a time, since a row of ten
+# classes is too short to vectorise. A row lies `down` cells after the one before, and a column
+# `across` cells. One of the two is 1, and the compiler makes each loop again for a `down` of 1,
+# which is how a data frame lies. Otherwise the block is in the cache, so the stride costs little.
+cdef struct Block:
+    Py_ssize_t n, width, down, across
+
+
+cdef inline bint block_within(const real* scores, Block block, real low, real high) noexcept nogil:
+    cdef Py_ssize_t j
+    if block.across == 1:
+        return all_within(scores, block.n * block.width, low, high)
+    for j in range(block.width):
+        if not all_within(scores + j * block.across, block.n, low, high):
+            return False
+    return True
 
 
 cdef inline bint rows_sum_to_one(
-    const real* scores, Py_ssize_t n, Py_ssize_t width, double tolerance, double* sums
+    const real* scores, Block block, double tolerance, double* sums
 ) noexcept nogil:
     cdef Py_ssize_t i, j
-    for i in range(n):
-        sums[i] = scores[i * width]
-    for j in range(1, width):
-        for i in range(n):
-            sums[i] += scores[i * width + j]
-    return all_within(<const double*>sums, n, 1 - tolerance, 1 + tolerance)
+    for i in range(block.n):
+        sums[i] = scores[i * block.down]
+    for j in range(1, block.width):
+        for i in range(block.n):
+            sums[i] += scores[i * block.down + j * block.across]
+    return all_within(<const double*>sums, block.n, 1 - tolerance, 1 + tolerance)
 
 
 cdef inline void brier_losses(
-    const real* scores, const int32_t* columns, Py_ssize_t n, Py_ssize_t width, double* losses
+    const real* scores, Block block, const int32_t* columns, double* losses
 ) noexcept nogil:
     cdef Py_ssize_t i, j
     cdef int32_t column
     cdef double error
-    for i in range(n):
+    for i in range(block.n):
         losses[i] = 0
-    for j in range(width):
-        column = <int32_t>j if width > 1 else 1
-        for i in range(n):
-            error = <double><int32_t>(columns[i] == column) - scores[i * width + j]
+    for j in range(block.width):
+        column = <int32_t>j if block.width > 1 else 1
+        for i in range(block.n):
+            error = <double><int32_t>(columns[i] == column) - scores[i * block.down]
             losses[i] += error * error
+        scores += block.across
 
 
 cdef inline void true_probabilities(
-    const real* scores, const int32_t* columns, Py_ssize_t n, Py_ssize_t width, double eps,
-    double* out,
+    const real* scores, Block block, const int32_t* columns, double eps, double* out
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef double p, highest = 1 - eps
-    if width == 1:
-        for i in range(n):  # The probability of the true class, without a branch.
+    if block.width == 1:
+        for i in range(block.n):  # The probability of the true class, without a branch.
             out[i] = fabs(<double>(1 - columns[i]) - scores[i])
     else:
-        for i in range(n):
-            out[i] = scores[i * width + columns[i]]
-    for i in range(n):
+        for i in range(block.n):
+            out[i] = scores[i * block.down + columns[i] * block.across]
+    for i in range(block.n):
         p = out[i] if out[i] > eps else eps
         out[i] = p if p < highest else highest
 
 
 cdef inline void top_k_hits(
-    const real* scores, const int32_t* columns, Py_ssize_t n, Py_ssize_t width, Py_ssize_t k,
-    double* hits,
+    const real* scores, Block block, const int32_t* columns, Py_ssize_t k, double* hits
 ) noexcept nogil:
     """Whether fewer than k classes come before the true one. Of equal scores, the last is first."""
     cdef real own[ROWS]
     cdef int32_t n_before[ROWS]
-    cdef int32_t column, most = <int32_t>min(k, width)
+    cdef int32_t column, most = <int32_t>min(k, block.width)
     cdef Py_ssize_t i, j
     cdef real score
-    for i in range(n):
-        own[i], n_before[i] = scores[i * width + columns[i]], 0
-    for j in range(width):
+    for i in range(block.n):
+        own[i], n_before[i] = scores[i * block.down + columns[i] * block.across], 0
+    for j in range(block.width):
         column = <int32_t>j
-        for i in range(n):
-            score = scores[i * width + j]
+        for i in range(block.n):
+            score = scores[i * block.down + j * block.across]
             n_before[i] += (score > own[i]) | ((score == own[i]) & (column > columns[i]))
-    for i in range(n):
+    for i in range(block.n):
         hits[i] = <int32_t>(n_before[i] < most)
 
 
@@ -268,23 +282,27 @@ cdef void add_scores(
 ) noexcept nogil:
     cdef double losses[ROWS]
     cdef uint32_t columns[ROWS]
-    cdef Py_ssize_t start = 0, n, i, width = scoring.width
+    cdef Py_ssize_t start = 0, n, n_next, i, j, width = scoring.width
     cdef uint32_t last, every_class = <uint32_t>-1 >> (32 - min(max(width, 2), 32))
+    cdef Block block = Block(0, width, width if scoring.across == 1 else 1, scoring.across)
     cdef real low = 0, high = 1
     if scoring.loss == TOP_K:
         high = 3.4028234663852886e38 if real is float else 1.7976931348623157e308
         low = -high
     while start < truth.size:
-        # Wide rows come a few at a time, to be still in the cache after their check.
-        n = min(<Py_ssize_t>ROWS, max(8 * ROWS // width, 16), truth.size - start)
+        # A block of about 1,024 cells stays in the first-level cache while the next one arrives.
+        # Its rows fill whole vectors, and are the same in either layout, so the sums are too.
+        n = block.n = min(<Py_ssize_t>ROWS, max(64 // width, 2) * 16, truth.size - start)
         last = 0
-        if not (read_codes(truth, start, n, columns) and all_within(scores, n * width, low, high)):
+        if not (read_codes(truth, start, n, columns) and block_within(scores, block, low, high)):
             sink.total = NAN
             return
         # The next block arrives from memory while this one's losses are computed.
-        for i in range(min(n * width, (truth.size - start - n) * width) * sizeof(real) // 64):
-            prefetch(<const char*>(scores + n * width) + 64 * i)
-        for i in range(min(n, truth.size - start - n) * truth.itemsize // 64):
+        n_next = min(n, truth.size - start - n)
+        for j in range(1 if block.across == 1 else width):
+            for i in range(n_next * block.down * sizeof(real) // 64):
+                prefetch(<const char*>(scores + n * block.down + j * block.across) + 64 * i)
+        for i in range(n_next * truth.itemsize // 64):
             prefetch(truth.entries + (start + n) * truth.itemsize + 64 * i)
         if lookup:
             for i in range(n):
@@ -296,21 +314,29 @@ cdef void add_scores(
         for i in range(n if width <= 32 and scoring.seen != every_class else 0):
             scoring.seen |= <uint32_t>1 << columns[i]
         if scoring.loss != TOP_K and width > 1:
-            scoring.sums_to_one &= rows_sum_to_one(scores, n, width, scoring.tolerance, losses)
+            scoring.sums_to_one &= rows_sum_to_one(scores, block, scoring.tolerance, losses)
         if scoring.loss == TOP_K:
-            top_k_hits(scores, <const int32_t*>columns, n, width, scoring.k, losses)
+            top_k_hits(scores, block, <const int32_t*>columns, scoring.k, losses)
         elif scoring.loss == LOG:
-            true_probabilities(scores, <const int32_t*>columns, n, width, scoring.eps, losses)
-        elif width == 1:  # A constant width lets the compiler load whole vectors.
-            brier_losses(scores, <const int32_t*>columns, n, 1, losses)
+            true_probabilities(scores, block, <const int32_t*>columns, scoring.eps, losses)
         else:
-            brier_losses(scores, <const int32_t*>columns, n, width, losses)
+            brier_losses(scores, block, <const int32_t*>columns, losses)
         if scoring.loss == LOG:
             drain_logs(sink, losses, start, n)
         else:
             drain(sink, losses, start, n)
         start += n
-        scores += n * width
+        scores += n * block.down
+
+
+cdef Py_ssize_t column_step(cnp.ndarray scores, Py_ssize_t n_rows) except? -1:
+    """The cells from one column to the next, of a table whose rows or columns are contiguous."""
+    if cnp.PyArray_IS_C_CONTIGUOUS(scores):
+        return 1
+    if cnp.PyArray_NDIM(scores) == 2 and len(scores) == n_rows and cnp.PyArray_ISALIGNED(scores):
+        if not cnp.PyArray_STRIDE(scores, 1) % cnp.PyArray_ITEMSIZE(scores):
+            return cnp.PyArray_STRIDE(scores, 1) // cnp.PyArray_ITEMSIZE(scores)
+    raise ValueError("the kernel needs a table whose rows or columns are contiguous")
 
 
 def of_scores(
@@ -330,11 +356,16 @@ def of_scores(
     """
     cdef Py_ssize_t n_rows = len(truth), size = cnp.PyArray_SIZE(scores)
     cdef Py_ssize_t width = max(size // n_rows, 1) if n_rows else 1
-    cdef Scoring scoring = Scoring(LOSSES[loss_name], width, k, eps, 1e-8 + eps**0.5, True, 0)
+    cdef Py_ssize_t across = column_step(scores, n_rows)
+    cdef Scoring scoring = Scoring(
+        LOSSES[loss_name], width, across, k, eps, 1e-8 + eps**0.5, True, 0
+    )
     cdef Py_ssize_t n_codes = max(width, 2) if lookup is None else len(lookup)
     cdef Column column = column_of(truth, n_rows, first, n_codes)
     cdef const int32_t* columns = NULL
-    cdef const void* cells = reals_of(scores, n_rows * width)
+    cdef const void* cells = (
+        reals_of(scores, n_rows * width) if across == 1 else reals_of(scores[:, 0], n_rows)
+    )
     cdef bint is_narrow = kind_of(scores) == FLOAT32
     cdef Sink sink = sink_of(weights, out, n_rows)
     cdef double weight

@@ -44,6 +44,20 @@ def test_rows_and_totals(loss, width, n_rows, dtype):
     assert_allclose(losses.total(weights).mean(), np.average(expected, weights=weights), rtol=1e-13)
 
 
+@pytest.mark.parametrize("loss", ["log", "brier", "top_k"])
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", ">f8"])
+@pytest.mark.parametrize("shape", [(1, 3), (1300, 2), (1300, 11), (1000, 600)])
+def test_scores_that_lie_by_column_give_the_same_bits(loss, dtype, shape):
+    table = np.asfortranarray(rng.dirichlet(np.ones(shape[1]), 2 * shape[0]), dtype)
+    truth, half = rng.integers(shape[1], size=shape[0]), table[shape[0] :]
+    repeated = np.broadcast_to(half[:, :1], shape)
+    for scores in half.copy("F"), half, half[:, ::-1], half[::-1], table[::2], repeated:
+        assert Losses(loss, truth, scores).total() == Losses(loss, truth, scores.copy("C")).total()
+    half[-1, -1] = np.inf
+    with pytest.raises(ValueError, match=rf"infinity at index \({shape[0] - 1}, {shape[1] - 1}\)"):
+        Losses(loss, truth, half).total()
+
+
 def test_the_logarithm_is_within_three_units_in_the_last_place():
     p = np.concatenate([rng.random(50_000), 2 ** -rng.uniform(0, 52, 50_000)])
     p = np.concatenate([p, 1 - p]).clip(2**-52, 1 - 2**-52)

@@ -97,7 +97,7 @@ class Losses(NamedTuple):
         else:
             eps = _EPS_BY_CHAR.get(predicted.dtype.char, _EPS_BY_CHAR["d"])
             truth = _reals(truth) if truth.dtype.kind == "f" else clean(truth)
-            scores = _reals(predicted)
+            scores = _scores(predicted)
             found = _sums.of_scores(loss, truth, first, lookup, scores, weights, out, eps, k)
         total = Total(*found)
         sums = total.loss
@@ -174,6 +174,15 @@ def total_of_counts(
 def _reals(block: Array) -> Array:
     """`block` as the kernel reads it: contiguous, and in float32 or float64."""
     return clean(block, _FLOAT32 if block.dtype.char in "ef" else _FLOAT64)
+
+
+def _scores(block: Array) -> Array:
+    """As `_reals`, but a table that lies column after column, as a data frame does, stays so."""
+    if block.ndim == 1 or not _is_by_column(block):
+        return _reals(block)
+    down, across = block.strides
+    is_plain = block.dtype in (_FLOAT32, _FLOAT64) and block.flags.aligned
+    return block if is_plain and down == block.itemsize and not across % down else _reals(block.T).T
 
 
 def _amounts(block: Array) -> Array:
