@@ -2,6 +2,7 @@
 
 from collections import deque
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -80,20 +81,36 @@ def _versus(name, ours, other, floor=1):
 
 
 def _by_key(detail, keys):
+    """The baseline does less, since polars does not keep its hashes from version to version."""
     series = pl.Series(keys)
     return _versus(
         f"fold_ids_by_key, {detail}", lambda: fw.fold_ids_by_key(keys), lambda: series.hash() % 5
     )
 
 
-def _by_time(detail, times, **params):
+def _by_time(detail, times):
+    """Distinct times without a gap, for which `TimeSeriesSplit` of the sorted rows does the job."""
+
     def by_sorting():
         order = np.argsort(np.asarray(times), kind="stable")
         splits = sklearn.model_selection.TimeSeriesSplit().split(order)
         deque(((order[train], order[test]) for train, test in splits), maxlen=0)
 
     return _versus(
-        f"time_folds, {detail}", lambda: deque(fw.time_folds(times, **params), maxlen=0), by_sorting
+        f"time_folds, {detail}", lambda: deque(fw.time_folds(times), maxlen=0), by_sorting
+    )
+
+
+def _by_day(detail, days, gap):
+    """`TimeSeriesSplit` would part equal times and count the gap in rows, so masks are used."""
+
+    def by_masks():
+        starts = np.sort(days)[np.arange(1, 6) * len(days) // 6]
+        for start, stop in pairwise([*starts, days.max() + 1]):
+            np.flatnonzero(days < start - gap), np.flatnonzero((days >= start) & (days < stop))
+
+    return _versus(
+        f"time_folds, {detail}", lambda: deque(fw.time_folds(days, gap=gap), maxlen=0), by_masks
     )
 
 
@@ -124,9 +141,10 @@ def _native_cases(n_rows, rng):
     yield _by_key("float64", amounts)
     yield _by_key("dates", ids.astype("M8[ms]"))
     yield _by_key("polars strings", "user " + pl.Series(ids).cast(pl.String))
+    yield _by_key("polars emails", pl.Series(ids).cast(pl.String) + "@mail.example.com")
     yield _by_time("numbers", amounts)
     yield _by_time("in order", np.arange(n_rows))
-    yield _by_time("days, with a gap", (ids % 90).astype("M8[D]"), gap=np.timedelta64(2, "D"))
+    yield _by_day("days, with a gap", (ids % 90).astype("M8[D]"), gap=np.timedelta64(2, "D"))
     yield _by_quantile("distinct", amounts)
     yield _by_quantile("mostly zero", np.where(amounts < 3, 0, amounts))
     if n_rows > 1_000_000:
