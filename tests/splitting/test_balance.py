@@ -185,3 +185,8 @@ def test_refusals(stratify, balance, error, message):
         fw.assign_folds(4, 2, stratify=stratify, balance=balance)
     with pytest.raises(error, match=message):
         fw.split(range(4), sizes=(2, 2), stratify=stratify, balance=balance)
+
+
+def test_whole_amounts_as_classes_point_to_quantiles():
+    with pytest.raises(ValueError, match='balance="quantiles"'):
+        fw.assign_folds(50, stratify=np.arange(50) * 100)

@@ -79,7 +79,11 @@ def assign_folds(
 
     strata = read_stratify(stratify, balance)
     if isinstance(strata, Labels):
-        check_class_sizes(strata, "stratify", n_folds, "n_folds")
+        try:
+            check_class_sizes(strata, "stratify", n_folds, "n_folds")
+        except ValueError as error:
+            error.add_note('If stratify holds amounts, such as prices, pass balance="quantiles".')
+            raise
     members = None if groups is None else read_groups(groups)
     if members is not None:
         check_enough(len(members.counts), "groups", n_folds, "n_folds")
