@@ -136,3 +136,20 @@ def test_the_kernels_check_their_indices():
         _pulls.add_by_row(ones, np.array([0, 1]), flags, None, None, np.zeros(2))
     with pytest.raises(IndexError):
         _pulls.add_by_row(ones, np.array([0, 0]), flags, None, np.int32([0, -1]), np.zeros(2))
+
+
+@pytest.mark.parametrize(
+    ("numbers", "phrases"),
+    [
+        ((0.1, 0.8, 0.6962, 0.7038, 0.0), ["0.8 against 0.1", "between 0.696 and 0.704"]),
+        (
+            (11_020.0, 19_930.0, 6420.0, 11_400.0, 0.0),
+            ["19,900 against 11,000", "6,400 and 11,000"],
+        ),
+        ((250.0, 260.0, -120.0, 140.0, 0.9), ["from 120 worse to 140 better"]),
+        ((0.0, 0.0, -np.inf, np.inf, 1.0), ["too little data"]),
+    ],
+)
+def test_the_sentence_has_plain_numbers_that_tell_the_bounds_apart(numbers, phrases):
+    sentence = str(fw.Comparison("r2", *numbers))
+    assert all(phrase in sentence for phrase in phrases), sentence

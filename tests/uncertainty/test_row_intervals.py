@@ -253,3 +253,16 @@ def test_rates_by_class_follow_ordered_categories_as_the_matrix_does():
     expected = fw.confusion(truth, pred).interval("recall")
     np.testing.assert_allclose(fw.interval("recall", truth, pred), expected)
     assert fw.compare("recall", truth, pred, truth).label.tolist() == ["low", "mid", "high"]
+
+
+def test_masks_are_refused_with_the_way_to_group_their_pixels():
+    masks = np.arange(80).reshape(20, 2, 2) % 3
+    with pytest.raises(ValueError, match=r"flatten .* groups=np\.arange"):
+        fw.interval("accuracy", masks, masks)
+
+
+def test_too_few_groups_point_to_a_call_that_works():
+    groups, y = np.arange(60) % 3, np.arange(60) % 2
+    with pytest.raises(ValueError, match=r"confusion_by\(groups, y_true, y_pred\)\.interval"):
+        fw.interval("accuracy", y, y, groups=groups)
+    assert (fw.confusion_by(groups, y, y).interval("accuracy")[0] > 0.8).all()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 from html import escape
-from math import isnan
+from math import isfinite, isnan
 from typing import Any
 
 import numpy as np
@@ -113,28 +113,36 @@ class Comparison:
     ) -> str:
         name = f"{self.average} {self.metric}" if self.average else self.metric
         name = name if label is None else f"{name} for class {label_text(label)}"
-        if isnan(p_value):
+        if isnan(p_value) or not isfinite(high - low):
             return f"There is too little data to compare the models' {name}."
         # Enough digits to show the interval's width, and so any difference that matters.
-        scale = max(abs(first), abs(second)) / (high - low) if high > low else 1
-        digits = int(np.clip(np.log10(max(scale, 1)) + 3, 3, 15))
-        first_text, second_text = f"{first:.{digits}g}", f"{second:.{digits}g}"
+        first_text, second_text = _texts(first, second, high - low, 3)
         chance = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
         basis = f"({self.level * 100:.10g}% confidence, {chance})"
         gain = second - first
         if self.metric in _LOWER_IS_BETTER:
             gain, low, high = -gain, -high, -low
         if p_value >= 1 - self.level:
+            worse, better = _texts(abs(low), abs(high), high - low, 2)
             return (
                 f"These rows cannot tell which model is better: {name} is {first_text} for "
                 f"the first and {second_text} for the second, which could be anywhere from "
-                f"{abs(low):.2g} worse to {abs(high):.2g} better {basis}. If a gap that large "
-                "would matter, test on more data."
+                f"{worse} worse to {better} better {basis}. If a gap that large would matter, "
+                "test on more data."
             )
         winner, values = "second", f"{second_text} against {first_text}"
         if gain < 0:
             winner, values, low, high = "first", f"{first_text} against {second_text}", -high, -low
+        least, most = _texts(max(low, 0), high, high - low, 2)
         return (
             f"The {winner} model is better: its {name} is {values}, and its true lead is likely "
-            f"between {max(low, 0):.2g} and {high:.2g} {basis}."
+            f"between {least} and {most} {basis}."
         )
+
+
+def _texts(left: float, right: float, width: float, least_digits: int) -> list[str]:
+    """Two numbers, with a digit more for each power of ten by which they exceed `width`."""
+    scale = max(abs(left), abs(right)) / width if width > 0 else 1
+    digits = int(min(np.log10(max(scale, 1)) + least_digits, 15))
+    texts = [f"{number:.{digits}g}" for number in (left, right)]
+    return [f"{float(t):,.15g}" if 1 <= abs(float(t)) < 1e15 else t for t in texts]

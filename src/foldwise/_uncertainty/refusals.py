@@ -44,8 +44,10 @@ def few_groups(keys: Array, sizes: Array, effective: float) -> TooLittleData:
     return TooLittleData(
         f"allowing for their sizes, the groups count as {effective:.3g} and not the "
         f"{MIN_EFFECTIVE_GROUPS} needed",
-        f"From the largest down, they are {_listed(largest)}. Every metric needs more groups. To "
-        "describe these groups alone, use 'accuracy' or another metric on each, without groups.",
+        f"From the largest down, they are {_listed(largest)}. No metric has an interval for new "
+        "groups until there are more. For further rows of these same groups, ask for 'accuracy' or "
+        "another metric of each one: confusion_by(groups, y_true, y_pred).interval('accuracy'), or "
+        "call fw.interval or fw.compare on one group's rows, without groups.",
     )
 
 

@@ -130,6 +130,12 @@ class Sample:
         """The classes and each row's code, or for a multilabel target its indicators."""
         y_true = self._y_true
         shape = shape_of(y_true, "y_true")
+        if len(shape) > 2:
+            raise ValueError(
+                f"y_true has shape {shape}, but needs a label or a row of labels for each row. For "
+                "masks, flatten the truth and the predictions, and give each pixel its image as "
+                "its group: groups=np.arange(len(masks)).repeat(masks[0].size)."
+            )
         if is_sparse(y_true) or (len(shape) == 2 and shape[1] > 1):
             classes = np.arange(shape[1]) if self._classes is None else self._classes
             return classes, self._indicators(y_true, "y_true", len(classes))
