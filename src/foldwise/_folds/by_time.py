@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from decimal import Decimal
-from fractions import Fraction
 from itertools import pairwise
 from numbers import Real
 from typing import Any
@@ -176,12 +175,13 @@ def _stretch_starts(ordered: Array, n_stretches: int) -> list[int]:
             f"{n_stretches}: one to train on first, and one for each fold to test."
         )
     weights = _capped_totals(edges, n_stretches)
-    cuts = [0]
+    cuts, placed, total = [0], 0, weights[-1]
     for n_left in range(n_stretches, 1, -1):
-        aim = weights[cuts[-1]] + (weights[-1] - weights[cuts[-1]]) / n_left
+        aim = placed + (total - placed) / n_left
         after = bisect_left(weights, aim)
         nearest = after - (aim - weights[after - 1] < weights[after] - aim)
         cuts.append(min(max(nearest, cuts[-1] + 1), n_times - n_left + 1))
+        placed = weights[cuts[-1]]
     return [edges[cut] for cut in cuts[1:]]
 
 
@@ -228,14 +228,14 @@ def _edges_passed(values: Array, ordered: Array, places: list[int]) -> Array:
 
 
 def _read_gap(gap: Any, tick: Time | None) -> Any:
-    """The gap as an exact number of the times' own steps."""
+    """The gap in the times' own steps. Dates differ by whole steps, so a part of one is dropped."""
     time = None if is_missing(gap) else as_time(gap, "gap")
     width: Any = None
     if tick is None:
         if time is None and isinstance(gap, Real | Decimal):
             width = gap.item() if isinstance(gap, np.generic) else gap
     elif time and time.kind == ("months" if tick.kind == "months" else "duration"):
-        width = Fraction(time.amount, tick.amount)
+        width = time.amount // tick.amount
     if width is None:
         needed = "a number" if tick is None else "a duration of fixed length, such as timedelta(7)"
         raise TypeError(f"gap must be {needed} for these times, got {gap!r}.")
