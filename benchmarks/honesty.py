@@ -241,6 +241,19 @@ def rare_failures(n_samples):
         found["p under 0.05: roc_auc, 12 positives of which a tenth rank last"].append(
             verdict.p_value < 0.05
         )
+
+        steady, erratic = rng.normal(size=(2, 100))
+        erratic *= np.where(rng.random(100) < 0.1, 8.2, 0.2) ** 0.5
+        verdict = fw.compare("rmse", np.zeros(100), steady, erratic)
+        found["p under 0.05: rmse, 100 rows of which a tenth hold 82% of the loss"].append(
+            verdict.p_value < 0.05
+        )
+
+        images = np.arange(1500) // 50
+        erratic = rng.random(1500) > np.where(rng.random(30) < 0.07, 0.8, 0.05)[images]
+        low, high = fw.interval("accuracy", np.ones(1500, bool), erratic, groups=images)
+        case = "accuracy, 30 groups of which 7% are 80% wrong and the rest 5%"
+        found[f"interval misses: {case}"].append(not low <= 0.93 * 0.95 + 0.07 * 0.2 <= high)
     for case, errs in found.items():
         yield share_result(
             "Share of wrong answers on rare failures", np.array(errs), None, case, at_least=False

@@ -63,7 +63,8 @@ def test_groups_of_equal_size_give_the_paired_t_test_of_their_means():
     groups = np.arange(200) // 4
     gains = (np.abs(NOISE[1] - Y) - np.abs(NOISE[0] - Y)).reshape(50, 4).mean(axis=1)
     verdict = fw.compare("mae", Y, *NOISE, groups=groups)
-    assert verdict.p_value == pytest.approx(stats.ttest_1samp(gains, 0).pvalue, rel=0.02)
+    plain = stats.ttest_1samp(gains, 0).pvalue
+    assert plain <= verdict.p_value < 1.1 * plain  # The gains are a little skewed.
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -153,3 +154,17 @@ def test_the_kernels_check_their_indices():
 def test_the_sentence_has_plain_numbers_that_tell_the_bounds_apart(numbers, phrases):
     sentence = str(fw.Comparison("r2", *numbers))
     assert all(phrase in sentence for phrase in phrases), sentence
+
+
+@pytest.mark.parametrize("metric", ["mae", "accuracy", "error_rate"])
+def test_a_lead_is_doubted_if_the_leader_has_a_long_tail_of_failures(metric):
+    groups, place = np.divmod(np.arange(1600), 40)
+    truth, steady = np.zeros(1600, int), (place < 15) * 1
+    tail = np.array([9] * 4 + [-1] * 36)
+    fails_badly, excels = (
+        fw.compare(metric, truth, steady, (place < rows[groups]) * 1, groups=groups)
+        for rows in (13 + tail, 13 - tail)
+    )
+    # The two mirror each other, so a plain t interval would be as wide for both.
+    assert fails_badly.high - fails_badly.low > 1.2 * (excels.high - excels.low)
+    assert (fails_badly.p_value < 0.05) == (fails_badly.low * fails_badly.high > 0)

@@ -114,7 +114,8 @@ def paired(
     from scipy.special import stdtr, stdtrit
 
     difference = second.value - first.value
-    variance, carriers = _spread(first, second.moves - first.moves)
+    moves = second.moves - first.moves
+    variance, carriers = _spread(first, moves)
     # Where few units or none tell the models apart, one that the sample missed might.
     steps = np.array([_imagined_steps(one, carriers, is_paired=True) for one in (first, second)])
     step = steps.max(axis=1).min(axis=0)
@@ -123,10 +124,23 @@ def paired(
         step, freedom = step * (variance == 0), inf
     # If no row does, the 95% bounds lie three rows from zero, as by the rule of three.
     error = np.sqrt(variance + (3 / 1.96 * step) ** 2)
+    if not is_delong:
+        error += _skew_allowance(first, moves, variance, difference)
     reach = stdtrit(freedom, (1 + level) / 2) * error
     p_value = 2 * stdtr(freedom, -ratio(np.abs(difference), error))
     span = first.limits[1] - first.limits[0]
     return np.maximum(difference - reach, -span), np.minimum(difference + reach, span), p_value
+
+
+def _skew_allowance(influence: Influence, moves: Array, variance: Array, difference: Array) -> Any:
+    """What the standard error gains if the leader fails badly on a few units, and may on others.
+
+    A sample that is short of such units understates the variance just when it overstates the lead.
+    The allowance moves the 95% bounds by the skewness term of the Cornish-Fisher expansion of
+    Student's statistic. It is zero if the long tail of the moves favours the leader.
+    """
+    lean = _total(influence, moves * moves * moves) / variance
+    return np.fmax(-np.sign(difference) * lean * (2 * 1.96**2 + 1) / (6 * 1.96), 0)
 
 
 def _beta_reach(share: Array, variance: Array, step: Array, tail: Any) -> Any:
@@ -167,20 +181,20 @@ def _gamma_bounds(
     return np.nan_to_num(low), np.where(np.isnan(high), inf, high)
 
 
+def _total(influence: Influence, terms: Array) -> Array:
+    """The sum of the units' terms in each slot."""
+    terms = terms if influence.repeats is None else terms * influence.repeats
+    if influence.slots is None:
+        return np.atleast_1d(terms.sum())
+    return np.bincount(influence.slots, terms, len(influence.value))
+
+
 def _spread(influence: Influence, moves: Array) -> tuple[Array, Array]:
     """The variance, and the effective number of units that carry it."""
-    slots, repeats = influence.slots, influence.repeats
-
-    def total(terms: Array) -> Array:
-        terms = terms if repeats is None else terms * repeats
-        if slots is None:
-            return np.atleast_1d(terms.sum())
-        return np.bincount(slots, terms, len(influence.value))
-
     squares = moves * moves
-    variance = total(squares)
-    squares *= 1 / variance if slots is None else (1 / variance)[slots]
-    carriers = np.nan_to_num(ratio(1, total(np.square(squares, out=squares))))
+    variance = _total(influence, squares)
+    squares *= 1 / variance if influence.slots is None else (1 / variance)[influence.slots]
+    carriers = np.nan_to_num(ratio(1, _total(influence, np.square(squares, out=squares))))
     # A move is NaN if the metric is undefined without that unit, so nothing limits the variance.
     return np.where(np.isnan(variance), inf, variance), carriers
 
