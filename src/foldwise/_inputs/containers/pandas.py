@@ -139,7 +139,7 @@ class _DataFrame(_Pandas, Frame):
         return pd.DataFrame(values, self.source.index[rows], self.source.columns, copy=False)
 
     def array(self) -> Array:
-        matrix = np.asarray(self.source)
+        matrix: Array = self.source.to_numpy()  # np.asarray takes far longer to give the same.
         has_integers = any(dtype.kind != "f" for dtype in set(self._types))
         return super().array() if has_integers and may_be_rounded(matrix) else matrix
 

@@ -150,7 +150,7 @@ class _DataFrame(Frame):
         # Where no NumPy integer holds every column, polars fails or rounds.
         if names & {"Int128", "UInt128"} or ("UInt64" in names and names & _SIGNED):
             return super().array()
-        matrix = np.asarray(self.source)
+        matrix: Array = self.source.to_numpy()
         has_integers = not names.isdisjoint(("Int64", "UInt64"))
         return super().array() if has_integers and may_be_rounded(matrix) else matrix
 

@@ -69,7 +69,11 @@ def reordering(names: Names, wanted: Names) -> Array | None:
 
 def are_default(names: Sequence[Any]) -> bool:
     """Whether these are the names that pandas or polars give to the columns of an array."""
-    return all(name in (place, f"column_{place}") for place, name in enumerate(map(_plain, names)))
+    for place, name in enumerate(names):
+        text = f"column_{place}"
+        if not (isinstance(name, str) and name == text) and _plain(name) != place:
+            return False
+    return True
 
 
 def _plain(name: Any) -> Any:
