@@ -192,10 +192,25 @@ def test_ids_filter_the_right_rows_after_reset_index(assign, columns, tmp_path):
     assert frame[ids != 0].compute().id.tolist() == expected
 
 
-def test_keys_that_were_the_index():
-    frame = FRAME.groupby("id").first().reset_index()
-    train = frame[fwd.fold_ids_by_key(frame.id) != 0].id.compute()
-    assert sorted(train) == TABLE.id[fw.fold_ids_by_key(TABLE.id) != 0].tolist()
+@pytest.mark.parametrize("columns", ["id", ["id"], ["id", "y"], ["y", "id"]], ids=str)
+@pytest.mark.parametrize("assign", [fwd.fold_ids, fwd.fold_ids_by_key])
+def test_a_column_that_was_the_index(assign, columns):
+    table = TABLE.assign(id=TABLE.id * 2)
+    frame = dd.from_pandas(table.set_index("id"), 4).reset_index()
+    if assign is fwd.fold_ids_by_key and "y" in columns:
+        with pytest.raises(ValueError, match=r"reset_index made 'id' of an index.*persist"):
+            assign(frame[columns])
+        frame = frame.persist()
+    ids = assign(frame[columns], random_state=0)
+    expected = TABLE.x[ids.compute().to_numpy() != 0].tolist()
+    assert frame[ids != 0].x.compute().tolist() == expected
+    assert frame[ids != 0].compute().x.tolist() == expected
+
+
+def test_a_filter_that_moves_below_set_index_keeps_its_keys():
+    keys = FRAME.set_index("key")[["id", "y"]]
+    train = keys[fwd.fold_ids_by_key(keys) != 0].compute()
+    assert sorted(train.id) == TABLE.id[fw.fold_ids_by_key(TABLE[["id", "y"]]) != 0].tolist()
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])

@@ -15,7 +15,7 @@ from foldwise._folds.chunked import Dealer, Layout, Tally, draw_seed
 from foldwise._folds.indices import new_ids
 from foldwise._folds.rows import check_enough
 from foldwise._folds.shuffling import as_count
-from foldwise._inputs.arrays import Array, is_instance
+from foldwise._inputs.arrays import Array
 from foldwise._inputs.seeds import Seed
 from foldwise._threads import threads
 from foldwise.dask import _private
@@ -131,23 +131,27 @@ def fold_ids_by_key(keys: Collection, n_folds: int = 5, *, random_state: int = 0
     if not is_frame(keys):
         work = partial(_choose_for_block, choose)
         return map_chunks("fold-ids-by-key", work, [Input("keys", keys, (0,))], dtype=dtype)
+    if shape[1:] > (1,) and (names := _private.former_indexes(keys)):
+        raise ValueError(
+            f"keys has several columns, and reset_index made {names[0]!r} of an index. Dask may "
+            "filter such a column apart from the others, and test rows would leak into training. "
+            "Call persist() on the frame after reset_index, and go on from the result."
+        )
     work = partial(_choose_for_partition, choose)
-    return _as_rows(keys).map_partitions(work, meta=("fold", dtype), token="fold-ids-by-key")
+    first, *others = _private.shielded_columns(keys)
+    return first.map_partitions(work, *others, meta=("fold", dtype), token="fold-ids-by-key")
 
 
 def _choose_for_block(choose: _Choose, place: Place, shared: None, keys: Array) -> Array:
     return choose(keys)
 
 
-def _choose_for_partition(choose: _Choose, keys: Any, partition_info: Any = None) -> Any:
+def _choose_for_partition(choose: _Choose, *columns: Any, partition_info: Any = None) -> Any:
     import pandas as pd
 
+    keys = pd.DataFrame({place: column.array for place, column in enumerate(columns)}, copy=False)
     with in_task(Place((partition_info["number"],), (np.nan,))):
-        return pd.Series(choose(keys), keys.index, name="fold", copy=False)
-
-
-def _as_rows(y: Collection) -> Collection:
-    return _private.shielded(y.to_series() if is_instance(y, "dask.dataframe", "Index") else y)
+        return pd.Series(choose(keys), columns[0].index, name="fold", copy=False)
 
 
 def _check_row_order(y: Collection) -> None:
@@ -183,7 +187,7 @@ def _array_of_ids(dealer: Dealer, y: da.Array) -> da.Array:
 def _series_of_ids(dealer: Dealer, y: Collection) -> Collection:
     # Dask decides on a frame's partitions only when it computes. So both passes and the partitions'
     # numbers derive from y within one expression, which also keeps the ids aligned with y's frame.
-    y = _as_rows(y)
+    y = _private.shielded_columns(y)[0]
     layout = y.reduction(
         partial(_tally, dealer), partial(_lay_out, dealer), meta=0, split_every=False
     )

@@ -63,14 +63,29 @@ def without_rows(frame: Any) -> Any:
     return frame._meta
 
 
-def shielded(frame: Any) -> Any:
-    """The same series or data frame, safe to give to a function whose result has other columns.
+def shielded_columns(frame: Any) -> list[Any]:
+    """The columns of a frame, series or index, safe to give to a function that makes a new one.
 
     Dask's optimiser takes the columns that a step gives for those that it reads. It then shuffles a
     frame twice for its two readers, or moves a filter below `reset_index` and leaves the mask above
-    it, and the rows no longer match. A step that gives just what it reads does not mislead it.
+    it, and the rows no longer match. Single columns, each through a step that gives just what it
+    reads, do not mislead it.
     """
-    return frame.map_partitions(_same, meta=frame._meta, enforce_metadata=False)
+    if frame.ndim == 2 and len(frame.columns):
+        names = list(frame.columns)
+        while type(frame.expr).__name__ == "Projection":  # `d[["a"]]["a"]` would mislead it too.
+            frame = type(frame)(frame.expr.frame)
+        columns = [frame[name] for name in names]
+    else:
+        columns = [frame if hasattr(frame._meta, "iloc") else frame.to_series()]
+    return [each.map_partitions(_same, meta=each._meta, enforce_metadata=False) for each in columns]
+
+
+def former_indexes(frame: Any) -> list[Any]:
+    """The frame's columns that `reset_index` made of an index, since the last `persist`."""
+    resets = [step for step in frame.expr.walk() if type(step).__name__ == "ResetIndex"]
+    made = {name for step in resets for name in set(step.columns) - set(step.frame.columns)}
+    return [name for name in frame.columns if name in made]
 
 
 def reordering_steps(collection: Any) -> dict[str, str]:
