@@ -148,6 +148,8 @@ def _metrics(result: Evaluation) -> tuple[Listing, list[str]]:
             "Intervals take the rows as independent. If those close in time are alike, sort the "
             "rows by time, or pass periods such as weeks as groups."
         )
+    elif record and record.follows_time:
+        notes.append("Intervals take the groups as independent, whatever they share in time.")
     notes += [f"No interval for {', '.join(names)}: {why}." for why, names in refused.items()]
     return Listing("Metrics", rows), ["\n".join(notes)] if notes else []
 
