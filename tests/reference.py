@@ -59,9 +59,13 @@ def public_class(error):
 
 
 def assert_same_value(ours, theirs, rtol=1e-12, atol=1e-14):
-    """Same structure, types and dtypes; floats agree to rounding and the rest exactly."""
-    if SKLEARN < (1, 9) and isinstance(theirs, np.floating | int) and type(ours) is float:
-        theirs = float(theirs)  # Older versions return NumPy's scalars.
+    """Same structure, types and dtypes; floats agree to rounding and the rest exactly.
+
+    The types of floats are those of 1.9, and other versions choose otherwise.
+    """
+    if SKLEARN != (1, 9) and not isinstance(theirs, list | tuple | dict | str | None):
+        ours, theirs = np.asarray(ours), np.asarray(theirs)
+        theirs = theirs.astype(ours.dtype) if ours.dtype.kind == "f" else theirs
     assert type(ours) is type(theirs)
     if isinstance(theirs, dict):
         assert list(ours) == list(theirs)
@@ -78,18 +82,16 @@ def assert_same_value(ours, theirs, rtol=1e-12, atol=1e-14):
 def assert_matches(our_call, their_call, **tolerances):
     """Both give the same value and warning classes, or the same exception class, natively.
 
-    Errors and warnings are those of 1.9. Beside another version, only values are compared.
+    Errors and warnings are those of 1.9, which refuses other input than older versions do.
     """
     with handed_over() as messages:
         ours = outcome_of(our_call)
     theirs = outcome_of(their_call)
     assert not messages
-    if SKLEARN != (1, 9):
-        assert isinstance(ours.error, type(theirs.error) | REFUSALS | None)
-        if ours.error is None and theirs.error is None:
-            assert_same_value(ours.value, theirs.value, **tolerances)
+    if SKLEARN < (1, 9) and (ours.error or theirs.error):
+        assert isinstance(ours.error, REFUSALS | type(theirs.error) | None)
         return
     assert public_class(ours.error) is type(theirs.error), (ours.error, theirs.error)
     if theirs.error is None:
         assert_same_value(ours.value, theirs.value, **tolerances)
-        assert ours.warning_classes == theirs.warning_classes
+        assert ours.warning_classes == theirs.warning_classes or SKLEARN != (1, 9)

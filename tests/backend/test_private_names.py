@@ -6,6 +6,7 @@ from types import ModuleType
 
 import numpy as np
 import pytest
+from reference import SKLEARN
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from foldwise._compat import private
@@ -97,4 +98,5 @@ def test_swap_metric_changes_what_a_scorer_calls():
 def test_callbacks_are_noticed():
     callback = pytest.importorskip("sklearn.callback")
     assert not private.has_callbacks(scaler := StandardScaler())
-    assert private.has_callbacks(scaler.set_callbacks(callback.ScoringMonitor(scoring="accuracy")))
+    options = {"scoring" if SKLEARN == (1, 9) else "scoring_train": "accuracy"}
+    assert private.has_callbacks(scaler.set_callbacks(callback.ScoringMonitor(**options)))

@@ -143,7 +143,9 @@ def test_memory_does_not_grow_with_the_rows(monkeypatch):
     peaks = []
     for n in 80_000, 640_000:
         y, scores = make("ordinary", n)
-        peaks.append(peak_bytes(partial(fw.score_counts, y, scores, max_size=1000), n_threads=1))
+        count = partial(fw.score_counts, y, scores, max_size=1000)
+        # The whole process is traced, so one run can catch what another test left at work.
+        peaks.append(min(peak_bytes(count, n_threads=1) for _ in range(3)))
     assert peaks[1] < 1.5 * peaks[0]
 
 

@@ -63,7 +63,7 @@ def test_calibration_agrees_with_scikit_learn(case, bins):
     repeats = 1 if weights is None else np.ceil(weights).astype(int)
     counts = in_batches(y, scores, None if weights is None else repeats, edges)
     y, scores = y.repeat(repeats), scores.repeat(repeats)
-    shares, means = calibration_curve(y, scores, n_bins=bins)
+    shares, means = calibration_curve(y, scores, n_bins=bins, strategy="uniform")
     ours = counts.calibration(bins)
     assert_allclose(ours[:2], [means, shares], atol=1e-12)
     assert ours[2].sum() == len(y)
@@ -139,7 +139,8 @@ def test_float16_scores_are_not_counted_in_float16():
     counts, wide = fw.score_counts(y, scores), scores.astype(float)
     assert_allclose(counts.roc_auc(), theirs.roc_auc_score(y, wide), rtol=1e-12)
     assert_allclose(counts.brier(), np.mean((y - wide) ** 2), rtol=1e-12)
-    assert_allclose(counts.calibration()[0], calibration_curve(y, wide, n_bins=10)[1], rtol=1e-12)
+    _, means = calibration_curve(y, wide, n_bins=10, strategy="uniform")
+    assert_allclose(counts.calibration()[0], means, rtol=1e-12)
 
 
 @pytest.mark.parametrize("kind", ["close", "ties", "logits", "sorted", "grades"])

@@ -293,6 +293,7 @@ def test_a_missing_key_is_refused_by_its_row():
             ids(keys)
 
 
+@pytest.mark.filterwarnings("ignore:The 'generic' unit:DeprecationWarning")
 def test_other_refusals():
     endless = []
     endless.append(endless)

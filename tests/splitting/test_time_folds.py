@@ -66,7 +66,7 @@ def test_a_crowded_time_takes_one_stretch_and_the_rest_are_even(crowded):
 
 
 DAYS = np.random.default_rng(0).integers(0, 40, 100)
-DATES = np.datetime64("2021-10-10") + DAYS
+DATES = np.datetime64("2021-10-10") + DAYS.astype("m8[D]")
 
 
 def test_dates_and_durations_of_any_unit_or_library():
