@@ -275,9 +275,13 @@ def test_intervals_allow_for_errors_that_are_alike_in_time(cv):
     assert "20 runs of consecutive rows" in repr(result)
 
 
-def test_rows_out_of_time_order_form_no_runs():
-    result = fw.evaluate(GaussianNB(), X, TWO, cv=fw.time_folds(ROWS % 30))
-    assert "sort the rows by time" in repr(result)
+def test_rows_out_of_time_order_make_each_fold_a_group():
+    result = fw.evaluate(GaussianNB(), X, TWO, cv=fw.time_folds(ROWS % 31))
+    assert "each fold as one group" in repr(result)
+    by_fold = fw.interval("accuracy", TWO[result.rows], result.predictions, groups=result.fold_ids)
+    assert result.interval("accuracy") == pytest.approx(by_fold)
+    with pytest.raises(ValueError, match="not independent"):
+        result.confusion.interval("accuracy")
 
 
 def test_repeats_do_not_narrow_an_interval():

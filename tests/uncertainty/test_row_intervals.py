@@ -266,3 +266,9 @@ def test_too_few_groups_point_to_a_call_that_works():
     with pytest.raises(ValueError, match=r"confusion_by\(groups, y_true, y_pred\)\.interval"):
         fw.interval("accuracy", y, y, groups=groups)
     assert (fw.confusion_by(groups, y, y).interval("accuracy")[0] > 0.8).all()
+
+
+def test_five_groups_of_nearly_equal_sizes_are_enough():
+    y = np.arange(101) % 2
+    low, high = fw.interval("accuracy", y, y, groups=np.arange(101) % 5)
+    assert 0 < low < high == 1

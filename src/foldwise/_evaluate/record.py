@@ -54,16 +54,17 @@ class Record:
 
     @cached_property
     def periods(self) -> Array | None:
-        """Runs of consecutive test rows, for folds in time whose rows come in the order of time.
+        """Runs of time among the test rows, for folds in time without groups.
 
         Errors that are close in time tend to be alike, but the sums of long runs are nearly
-        independent. This is the method of batch means.
+        independent. This is the method of batch means. Unless the rows come in the order of time,
+        the only runs that are known are the folds themselves.
         """
         if not self.follows_time or self.groups is not None:
             return None
         steps = np.diff(self.fold_ids[self.rows.argsort(kind="stable")].astype(np.int64))
         if (steps < 0).any() and (steps > 0).any():
-            return None
+            return self.fold_ids
         ids, sizes = self.fold_ids.astype(np.int64), np.bincount(self.fold_ids)
         per_fold = -(-TIME_PERIODS // self.n_folds)
         places = np.arange(len(ids)) - (sizes.cumsum() - sizes)[ids]  # Entries come fold by fold.

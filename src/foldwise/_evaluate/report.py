@@ -140,14 +140,14 @@ def _metrics(result: Evaluation) -> tuple[Listing, list[str]]:
         notes.append("The other values pool the rows of all folds.")
     elif record and record.scores is not None:
         notes.append("Some scores are NaN or infinite, so there is no AUC or log loss.")
-    if record and record.periods is not None:
+    if record and record.periods is record.fold_ids:
+        notes.append(
+            "Intervals take each fold as one group, because the rows are not in the order of time. "
+            "For closer bounds, sort them by time, or pass periods such as weeks as groups."
+        )
+    elif record and record.periods is not None:
         n_runs = len(np.unique(record.periods))
         notes.append(f"Intervals take {n_runs:,} runs of consecutive rows as independent.")
-    elif record and record.follows_time and record.groups is None:
-        notes.append(
-            "Intervals take the rows as independent. If those close in time are alike, sort the "
-            "rows by time, or pass periods such as weeks as groups."
-        )
     elif record and record.follows_time:
         notes.append("Intervals take the groups as independent, whatever they share in time.")
     notes += [f"No interval for {', '.join(names)}: {why}." for why, names in refused.items()]

@@ -9,6 +9,7 @@ MIN_CLASS_ROWS = 5
 MIN_COMPARED_CLASS_ROWS = 10
 
 # Fewer groups than this, counted as (sum of sizes)^2 / (sum of squared sizes), are refused.
+# The count is rounded, so that this many groups of nearly equal sizes are enough.
 MIN_EFFECTIVE_GROUPS = 5
 
 # An imagined group's rows are divided by this power of one plus the units that carry the variance.

@@ -119,7 +119,7 @@ class Units:
         self.codes, self.count = codes.astype(np.int32, copy=False), len(sizes)
         if self.weights is None:
             self.sizes = sizes.astype(np.float64)
-        if (effective := _effective(sizes.astype(np.float64))) < MIN_EFFECTIVE_GROUPS:
+        if round(effective := _effective(sizes.astype(np.float64))) < MIN_EFFECTIVE_GROUPS:
             names = found.classes if keys is None else keys.values
             self.refusal = refusals.few_groups(names, sizes, effective)
 
