@@ -272,11 +272,22 @@ def test_intervals_allow_for_errors_that_are_alike_in_time(cv):
         low, high = result.interval("rmse")
         n_covered += low <= 1 <= high
     assert n_covered >= 52
-    assert "20 runs of consecutive rows" in repr(result)
+    assert "20 runs of time" in repr(result)
 
 
-def test_rows_out_of_time_order_make_each_fold_a_group():
-    result = fw.evaluate(GaussianNB(), X, TWO, cv=fw.time_folds(ROWS % 31))
+@pytest.mark.parametrize("months", [ROWS % 12, ROWS // 25])
+def test_equal_times_count_as_one_group_in_any_order(months):
+    folds = pickle.loads(pickle.dumps(fw.time_folds(months)))
+    result = pickle.loads(pickle.dumps(fw.evaluate(GaussianNB(), X, TWO, cv=folds)))
+    rows = result.rows
+    by_month = fw.interval("accuracy", TWO[rows], result.predictions, groups=months[rows])
+    assert result.interval("accuracy") == pytest.approx(by_month)
+    assert "10 runs of time" in repr(result)
+
+
+def test_rows_of_unknown_times_make_each_fold_a_group():
+    stretches = ROWS % 31 % 6
+    result = fw.evaluate(GaussianNB(), X, TWO, cv=fw.TimeFolds(stretches, stretches, 5))
     assert "each fold as one group" in repr(result)
     by_fold = fw.interval("accuracy", TWO[result.rows], result.predictions, groups=result.fold_ids)
     assert result.interval("accuracy") == pytest.approx(by_fold)

@@ -30,6 +30,7 @@ class Record:
     positive: Any  # The positive one of two classes, or None.
     is_scaled: bool
     follows_time: bool = False
+    time_ids: Array | None = None  # The periods that `time_folds` made from the times themselves.
 
     def __post_init__(self) -> None:
         for name, value in self.as_dict().items():
@@ -57,11 +58,13 @@ class Record:
         """Runs of time among the test rows, for folds in time without groups.
 
         Errors that are close in time tend to be alike, but the sums of long runs are nearly
-        independent. This is the method of batch means. Unless the rows come in the order of time,
-        the only runs that are known are the folds themselves.
+        independent. This is the method of batch means. Without the times, runs are of consecutive
+        rows, or are the folds themselves if the rows are seen not to be in the order of time.
         """
         if not self.follows_time or self.groups is not None:
             return None
+        if self.time_ids is not None:
+            return self.time_ids
         steps = np.diff(self.fold_ids[self.rows.argsort(kind="stable")].astype(np.int64))
         if (steps < 0).any() and (steps > 0).any():
             return self.fold_ids

@@ -143,11 +143,11 @@ def _metrics(result: Evaluation) -> tuple[Listing, list[str]]:
     if record and record.periods is record.fold_ids:
         notes.append(
             "Intervals take each fold as one group, because the rows are not in the order of time. "
-            "For closer bounds, sort them by time, or pass periods such as weeks as groups."
+            "For closer bounds, make the folds with time_folds, or pass periods as groups."
         )
     elif record and record.periods is not None:
         n_runs = len(np.unique(record.periods))
-        notes.append(f"Intervals take {n_runs:,} runs of consecutive rows as independent.")
+        notes.append(f"Intervals take {n_runs:,} runs of time as independent.")
     elif record and record.follows_time:
         notes.append("Intervals take the groups as independent, whatever they share in time.")
     notes += [f"No interval for {', '.join(names)}: {why}." for why, names in refused.items()]

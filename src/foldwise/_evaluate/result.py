@@ -36,6 +36,7 @@ _SHARED = {
     "truth": "rows: their values of y differ",
     "classes": "classes, or another order of them",
     "follows_time": "kinds of splitter",
+    "time_ids": "times",
     "groups": "groups",
     "weights": "weights",
 }

@@ -20,6 +20,7 @@ from foldwise._evaluate.record import Record
 from foldwise._evaluate.result import Evaluation
 from foldwise._evaluate.splits import Splits, follows_time, read_splits
 from foldwise._evaluate.targets import Classes, Multilabel, Output, Target, read_target
+from foldwise._folds import TimeFolds
 from foldwise._folds.groups import read_groups
 from foldwise._inputs.arrays import Array, check_same_length
 from foldwise._inputs.labels.codes import code_dtype
@@ -59,8 +60,9 @@ def evaluate(
         pair with those of `X` by position, never by a pandas index.
     cv : int, Folds, splitter or iterable of (train, test), default=5
         A number means shuffled folds, which share out a classifier's classes or labels. A splitter
-        need not test each row once. After `time_folds` or `TimeSeriesSplit` without groups, rows
-        that come in time order form about 20 runs, which count as groups in intervals.
+        need not test each row once. After `time_folds` or `TimeSeriesSplit` without groups, the
+        test rows form about 20 runs of time, which count as groups in intervals. `time_folds` keeps
+        equal times in one run.
     groups : array-like, optional
         Each row's group. No fold may both train on and test a group, unless `cv` is `time_folds` or
         `TimeSeriesSplit`. A search within the estimator is given the groups, and is refused if its
@@ -128,7 +130,7 @@ def evaluate(
     )
     with _progress_bar(n_folds, progress) as bar:
         outputs = _ParallelWithBar(bar, n_jobs)(tasks)
-    return _gathered(outputs, splits, target, members, weights, bool(scale), follows_time(cv))
+    return _gathered(outputs, splits, target, members, weights, bool(scale), cv)
 
 
 def _run_fold(
@@ -172,7 +174,7 @@ def _gathered(
     groups: Labels | None,
     weights: Array | None,
     is_scaled: bool,
-    is_in_time: bool,
+    cv: Any,
 ) -> Evaluation:
     """The folds' outputs as one result: in row order if each row has one, or else fold by fold."""
     rows, order = np.concatenate(splits.tests), None
@@ -198,6 +200,7 @@ def _gathered(
         counts = target.count(truth, predictions, weights)
     elif isinstance(target, Classes):
         counts = target.count(fold_ids, truth, predictions, weights)
+    periods = cv._periods if isinstance(cv, TimeFolds) else None
     record = Record(
         task=target.task,
         rows=rows,
@@ -210,7 +213,8 @@ def _gathered(
         are_probabilities=are_probabilities,
         positive=target.positive,
         is_scaled=is_scaled,
-        follows_time=is_in_time,
+        follows_time=follows_time(cv),
+        time_ids=None if periods is None else periods[rows],
     )
     return Evaluation(splits.folds, counts, predictions, record.as_dict())
 

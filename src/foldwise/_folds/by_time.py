@@ -18,11 +18,13 @@ from foldwise._folds.indices import Split, new_ids, rows_in
 from foldwise._folds.shuffling import as_count
 from foldwise._folds.texts import documented
 from foldwise._folds.value import Splitter, checked_ids, spelled
-from foldwise._inputs.arrays import Array, is_missing
+from foldwise._inputs.arrays import Array, check_same_length, is_missing
+from foldwise._inputs.labels.codes import code_dtype
 from foldwise._inputs.labels.column import Labels
 from foldwise._inputs.labels.encoding import tally
 from foldwise._public import PublicName
 from foldwise._threads import for_chunks
+from foldwise._tuning.evaluate import TIME_PERIODS
 from foldwise._tuning.folds import TIME_COMPARED_EDGES, TIME_GRAIN
 
 
@@ -72,11 +74,12 @@ def time_folds(
                 "folds."
             )
         trained_from = _edges_passed(values, ordered, ends)
-    return _adopt(TimeFolds, stretches, trained_from, n_folds)
+    periods = _edges_passed(values, ordered, _period_starts(ordered, starts))
+    return _adopt(TimeFolds, stretches, trained_from, n_folds, periods)
 
 
 class TimeFolds(Splitter):
-    """Folds in time order, kept as two small ids per row. `time_folds` makes one.
+    """Folds in time order, kept as three small ids per row. `time_folds` makes one.
 
     Indexing and iteration give `(train, test)` arrays of sorted row numbers, built on demand. It
     serves as `cv=` in scikit-learn, wherever rows need not each be tested once.
@@ -89,6 +92,9 @@ class TimeFolds(Splitter):
         The first fold that trains on each row, or `n_folds` for none. It is at least its stretch.
     n_folds : int
         At least 2. Every fold must have a row to train on and one to test.
+    periods : array-like of int, optional
+        Each row's shorter run of time, from 0 to under the number of rows. The intervals of
+        `evaluate` take these as independent. They change no fold, and so do not count in `==`.
 
     Examples
     --------
@@ -100,10 +106,17 @@ class TimeFolds(Splitter):
     (array([1, 3]), array([2]))
     """
 
-    __slots__ = ("_trained_from",)
+    __slots__ = ("_periods", "_trained_from")
+    _periods: Array | None
     _trained_from: Array
 
-    def __new__(cls, stretches: ArrayLike, trained_from: ArrayLike, n_folds: int) -> TimeFolds:
+    def __new__(
+        cls,
+        stretches: ArrayLike,
+        trained_from: ArrayLike,
+        n_folds: int,
+        periods: ArrayLike | None = None,
+    ) -> TimeFolds:
         n_folds = as_count(n_folds, "n_folds", 2)
         ids = checked_ids(stretches, "stretches", n_folds + 1)
         firsts = checked_ids(trained_from, "trained_from", n_folds + 1)
@@ -111,7 +124,11 @@ class TimeFolds(Splitter):
             raise ValueError("trained_from must hold, for each row, its stretch or more.")
         if firsts.min() or not tally(Labels("stretches", ids), 0, n_folds + 1).all():
             raise ValueError("Every fold must have a row to train on and one to test.")
-        return _adopt(cls, ids, firsts, n_folds)
+        if periods is not None:
+            check_same_length(stretches=ids, periods=periods)
+            periods = checked_ids(periods, "periods", len(ids))
+            periods = periods.astype(code_dtype(int(periods.max()) + 1))
+        return _adopt(cls, ids, firsts, n_folds, periods)
 
     def _fold(self, fold: int) -> Split:
         is_trained = (self._trained_from <= fold).view(np.uint8)
@@ -150,7 +167,7 @@ class TimeFolds(Splitter):
 
     def __reduce__(self) -> tuple[Any, ...]:
         kind = PublicName("foldwise:TimeFolds") if type(self) is TimeFolds else type(self)
-        return kind, (self._ids, self._trained_from, self._n_folds)
+        return kind, (self._ids, self._trained_from, self._n_folds, self._periods)
 
     def __repr__(self) -> str:
         return (
@@ -159,10 +176,13 @@ class TimeFolds(Splitter):
         )
 
 
-def _adopt(cls: type[TimeFolds], stretches: Array, trained_from: Array, n_folds: int) -> TimeFolds:
+def _adopt(
+    cls: type[TimeFolds], stretches: Array, trained_from: Array, n_folds: int, periods: Array | None
+) -> TimeFolds:
     stretches.flags.writeable = trained_from.flags.writeable = False
     folds = object.__new__(cls)
     folds._ids, folds._trained_from, folds._n_folds = stretches, trained_from, n_folds
+    folds._periods = periods
     return folds
 
 
@@ -183,6 +203,17 @@ def _stretch_starts(ordered: Array, n_stretches: int) -> list[int]:
         cuts.append(min(max(nearest, cuts[-1] + 1), n_times - n_left + 1))
         placed = weights[cuts[-1]]
     return [edges[cut] for cut in cuts[1:]]
+
+
+def _period_starts(ordered: Array, starts: list[int]) -> list[int]:
+    """Where each period begins: the tested stretches are cut evenly, but never within a time."""
+    n_each = -(-TIME_PERIODS // len(starts))
+    places = [
+        start + (stop - start) * part // n_each
+        for start, stop in pairwise([*starts, len(ordered)])
+        for part in range(n_each)
+    ]
+    return sorted(set(ordered.searchsorted(ordered.take(places)).tolist()))
 
 
 def _tie_edges(ordered: Array) -> Sequence[int]:

@@ -8,7 +8,7 @@ DASK_FAN_IN = 16
 # Set by the peak memory of the AUC in benchmarks/dask_scale.py.
 DASK_SCORES_FAN_IN = 4
 
-# The fewest runs that the test rows of folds in time are cut into, for intervals. Fewer runs allow
+# The runs that the test rows of folds in time are cut into, if the times allow. Fewer runs allow
 # for a longer memory, and widen the bounds. Twenty is the fewest groups whose coverage is
 # simulated. tests/evaluation/test_evaluation_results.py exercises it.
 TIME_PERIODS = 20
