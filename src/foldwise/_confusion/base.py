@@ -123,6 +123,22 @@ def axis_of_sum(left: ConfusionBase, right: ConfusionBase) -> tuple[Array, bool,
     return labels, weighted, Traits(tuple(sorted(ignored)), order, independent)
 
 
+def check_has_interval(independent: bool, weighted: bool) -> None:
+    """Counts alone give an interval only if they are numbers of independent rows."""
+    if not independent:
+        raise ValueError(
+            "These counts have no interval, because their rows are not independent: they come in "
+            "groups, or are counted more than once. After evaluate, call result.interval. "
+            "Otherwise, pass the rows and their groups to fw.interval."
+        )
+    if weighted:
+        raise ValueError(
+            "Weighted counts have no interval: sums of weights do not say how many rows they rest "
+            "on. Pass the rows and their weights to fw.interval or, if each weight is a number of "
+            "repeated rows, pass the counts to ConfusionMatrix or ScoreCounts."
+        )
+
+
 def check_total(*counts: Array, axes: tuple[int, ...] = (-2, -1)) -> None:
     """Refuse whole counts whose sum over `axes` would wrap around."""
     totals = sum(np.abs(part, dtype=np.float64).sum(axis=axes) for part in counts)

@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, TypeVar
 import numpy as np
 
 from foldwise._confusion import metrics
-from foldwise._confusion.base import ConfusionBase
+from foldwise._confusion.base import ConfusionBase, check_has_interval
 from foldwise._confusion.formulas import FN, FP, TP
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.labels.classes import position_of
@@ -227,18 +227,7 @@ class MetricMethods(ConfusionBase, ABC, Generic[Value]):
         """
         from foldwise._uncertainty.matrices import matrix_interval
 
-        if not self._traits.independent:
-            raise ValueError(
-                "These counts have no interval, because their rows are not independent: they come "
-                "in groups, or are counted more than once. After evaluate, call result.interval. "
-                "Otherwise, pass the rows and their groups to fw.interval."
-            )
-        if self._weighted:
-            raise ValueError(
-                "Weighted counts have no interval: sums of weights do not say how many rows they "
-                "rest on. Pass the rows and their weights to fw.interval or, if each weight is a "
-                "number of repeated rows, pass the counts to ConfusionMatrix."
-            )
+        check_has_interval(self._traits.independent, self._weighted)
         is_class = np.ones(len(self._labels), bool)
         is_class[list(self._traits.ignored)] = False
         return matrix_interval(

@@ -164,6 +164,13 @@ def missing_value(name: str, index: int, shape: tuple[int, ...]) -> ValueError:
     return ValueError(f"Input {name} contains NaN or another missing value {at(index, shape)}.")
 
 
+def not_finite(value: Any, name: str, index: int, shape: tuple[int, ...]) -> ValueError:
+    """The error for a NaN or an infinity at this flat index."""
+    if np.isnan(value):
+        return missing_value(name, index, shape)
+    return ValueError(f"Input {name} contains infinity {at(index, shape)}.")
+
+
 def at(index: int, shape: tuple[int, ...]) -> str:
     """Where the item with this flat index stands, for an error message."""
     if prod(shape[1:]) == 1:

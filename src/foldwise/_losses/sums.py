@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from foldwise._inputs.arrays import Array, at, clean, missing_value
+from foldwise._inputs.arrays import Array, at, clean, not_finite
 from foldwise._inputs.labels.column import Labels
 from foldwise._kernels import _sums
 from foldwise._threads import reduce_chunks
@@ -131,9 +131,7 @@ def check_finite(block: Array, name: str, start: int = 0) -> None:
     """Refuse NaN or infinity in `block`, which holds the rows of `name` from `start` on."""
     if not (is_finite := np.isfinite(block)).all():
         value, where = _first(block, ~is_finite, start)
-        if np.isnan(value):
-            raise missing_value(name, *where)
-        raise ValueError(f"Input {name} contains infinity {at(*where)}.")
+        raise not_finite(value, name, *where)
 
 
 def total_of_counts(

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from foldwise._confusion.base import check_has_interval
 from foldwise._inputs.arrays import Array
 from foldwise._inputs.caller import warn
 from foldwise._public import shared_text
@@ -221,18 +222,9 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
         >>> 0.8 < low < counts.roc_auc() < high < 0.95
         True
         """
-        if self.weighted:
-            raise ValueError(
-                "Weighted counts have no interval: sums of weights do not say how many rows they "
-                "rest on. Pass the rows to fw.interval, with sample_weight."
-            )
-        if not self._traits.independent:
-            raise ValueError(
-                "These counts are of grouped or repeated rows, which are not independent. Use "
-                "result.interval after evaluate, or else fw.interval with groups."
-            )
         from foldwise._uncertainty.score_counts import score_interval
 
+        check_has_interval(self._traits.independent, self.weighted)
         low, high = score_interval(self, metric, level)
         return low, high
 

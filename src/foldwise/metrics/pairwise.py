@@ -1,4 +1,4 @@
-"""scikit-learn's own `metrics.pairwise`, so that an import of it needs only the new package name."""
+"""scikit-learn's own `metrics.pairwise`, so that importing it needs only the new package name."""
 
 from foldwise._compat.fallback import other_names
 

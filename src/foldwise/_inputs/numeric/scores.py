@@ -9,10 +9,9 @@ from foldwise._inputs.arrays import (
     Array,
     as_array,
     as_reals,
-    at,
     clean,
     flat_rows,
-    missing_value,
+    not_finite,
     unnested,
 )
 from foldwise._inputs.numeric.weights import as_weights
@@ -95,9 +94,7 @@ def check_finite(
             is_fine |= ~is_kept(start, stop)
         if np.count_nonzero(is_fine) < len(is_fine):
             index = start + int(is_fine.argmin())
-            if np.isnan(scores.flat[index]):
-                raise missing_value(name, index, scores.shape)
-            raise ValueError(f"Input {name} contains infinity {at(index, scores.shape)}.")
+            raise not_finite(scores.flat[index], name, index, scores.shape)
 
     if scores.dtype.kind not in "fmM" or not scores.size:
         return

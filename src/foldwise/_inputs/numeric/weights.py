@@ -10,11 +10,10 @@ from foldwise._inputs.arrays import (
     Array,
     as_array,
     as_reals,
-    at,
     check_same_length,
     clean,
     flat_rows,
-    missing_value,
+    not_finite,
 )
 from foldwise._kernels import _weights
 from foldwise._threads import reduce_chunks
@@ -74,6 +73,4 @@ def _refuse_non_finite(weights: Array, start: int, stop: int) -> None:
     if is_finite.all():
         return
     index = start + int(is_finite.argmin())
-    if np.isnan(weights.flat[index]):
-        raise missing_value("sample_weight", index, weights.shape)
-    raise ValueError(f"Input sample_weight contains infinity {at(index, weights.shape)}.")
+    raise not_finite(weights.flat[index], "sample_weight", index, weights.shape)
