@@ -88,7 +88,7 @@ def owner_of(frame):
 
 
 def shares_of_time(script):
-    """A signal waits while compiled code runs, so a sample counts for all the time since the last."""
+    """A signal waits while compiled code runs, so a sample counts all the time since the last."""
     seconds, last = Counter(), time.perf_counter()
 
     def sample(_, frame):

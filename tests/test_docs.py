@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from documented import PUBLIC, run_examples
 
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXTS = {page.name: page.read_text("utf-8") for page in PAGES}

@@ -183,7 +183,7 @@ def fetch(
         raise IndexError("the kernel found a tag that names no row")
 
 
-cdef inline bint starts_entry(Tags tags, const word* ordered, Py_ssize_t slot) noexcept nogil:
+cdef inline bint starts_tier(Tags tags, const word* ordered, Py_ssize_t slot) noexcept nogil:
     """Whether this slot, which is not the first, differs from the last in score or in group."""
     cdef uint64_t other_group = (tags.items[slot] ^ tags.items[slot - 1]) >> tags.fields.group_shift
     return (ordered[slot] != ordered[slot - 1]) | (other_group != 0)
@@ -192,7 +192,7 @@ cdef inline bint starts_entry(Tags tags, const word* ordered, Py_ssize_t slot) n
 cdef Py_ssize_t count_distinct(Tags tags, const word* ordered) noexcept nogil:
     cdef Py_ssize_t slot, found = tags.size > 0
     for slot in range(1, tags.size):
-        found += starts_entry(tags, ordered, slot)
+        found += starts_tier(tags, ordered, slot)
     return found
 
 
@@ -213,7 +213,7 @@ def distinct(cnp.ndarray tags not None, object layout, cnp.ndarray ordered not N
 cdef struct Walk:
     Tags tags
     uint64_t n_rows, n_groups
-    Py_ssize_t n_entries, first_entry
+    Py_ssize_t n_tiers, first_tier
     const void* weights
     const void* negative_weights
     void* scores
@@ -228,14 +228,14 @@ cdef bint walk(const word* ordered, count* positives, Walk job) noexcept nogil:
     cdef count* negatives = <count*>job.negatives
     cdef word* scores = <word*>job.scores
     cdef count positive, negative, n_positive = 0, n_negative = 0
-    cdef Py_ssize_t slot, entry = -1
+    cdef Py_ssize_t slot, tier = -1
     cdef uint64_t row, group
     cdef int64_t is_new
     for slot in range(job.tags.size):
-        is_new = slot == 0 or starts_entry(job.tags, ordered, slot)
-        entry += is_new
+        is_new = slot == 0 or starts_tier(job.tags, ordered, slot)
+        tier += is_new
         row, group = row_at(job.tags, slot), job.tags.items[slot] >> job.tags.fields.group_shift
-        if entry >= job.n_entries or row >= job.n_rows or group >= job.n_groups:
+        if tier >= job.n_tiers or row >= job.n_rows or group >= job.n_groups:
             return False
         positive = 1
         if weights:
@@ -250,12 +250,12 @@ cdef bint walk(const word* ordered, count* positives, Walk job) noexcept nogil:
         n_positive = restarted(n_positive, is_new) + positive
         n_negative = restarted(n_negative, is_new) + negative
         # Tied rows overwrite one slot, which spares a branch.
-        scores[entry], positives[entry], negatives[entry] = ordered[slot], n_positive, n_negative
+        scores[tier], positives[tier], negatives[tier] = ordered[slot], n_positive, n_negative
         if job.positions:
-            job.positions[row] = job.first_entry + entry
+            job.positions[row] = job.first_tier + tier
         if job.tags.items[min(slot + 1, job.tags.size - 1)] >> job.tags.fields.group_shift != group:
-            job.stops[group] = job.first_entry + entry + 1
-    return entry + 1 == job.n_entries
+            job.stops[group] = job.first_tier + tier + 1
+    return tier + 1 == job.n_tiers
 
 
 def count_ties(
@@ -268,21 +268,21 @@ def count_ties(
     cnp.ndarray scores not None,
     cnp.ndarray positives not None,
     cnp.ndarray negatives not None,
-    Py_ssize_t first_entry,
+    Py_ssize_t first_tier,
     cnp.ndarray stops not None,
     cnp.ndarray positions,
 ):
-    """Write an entry for each distinct group and score: the score and each class's weight there.
+    """Write a tier for each distinct group and score: the score and each class's weight there.
 
-    With `negative_weights`, every row counts for both classes. Entries are numbered from
-    `first_entry`. `stops` gets the end of each group but the last, and `positions` the entry of
+    With `negative_weights`, every row counts for both classes. Tiers are numbered from
+    `first_tier`. `stops` gets the end of each group but the last, and `positions` the tier of
     each row.
     """
     cdef Kind kind = word_kind(ordered), counted = count_kind(positives)
     cdef Walk job
     cdef bint fits
     job.tags, job.n_rows, job.n_groups = tags_of(tags, layout), n_rows, cnp.PyArray_SIZE(stops)
-    job.n_entries, job.first_entry = cnp.PyArray_SIZE(scores), first_entry
+    job.n_tiers, job.first_tier = cnp.PyArray_SIZE(scores), first_tier
     job.weights = job.negative_weights = job.positions = NULL
     if weights is not None:
         job.weights = readable(weights, counted, n_rows)
@@ -290,11 +290,11 @@ def count_ties(
         job.negative_weights = readable(negative_weights, counted, n_rows)
     if positions is not None:
         job.positions = <int64_t*>writable(positions, INT64, n_rows)
-    job.scores = writable(scores, score_kind(ordered), job.n_entries)
-    job.negatives = writable(negatives, counted, job.n_entries)
+    job.scores = writable(scores, score_kind(ordered), job.n_tiers)
+    job.negatives = writable(negatives, counted, job.n_tiers)
     job.stops = <int64_t*>writable(stops, INT64, job.n_groups)
     cdef const void* data = readable(ordered, score_kind(ordered), job.tags.size)
-    cdef void* target = writable(positives, counted, job.n_entries)
+    cdef void* target = writable(positives, counted, job.n_tiers)
     with nogil:
         if kind == UINT32 and counted == INT64:
             fits = walk(<const uint32_t*>data, <int64_t*>target, job)
@@ -305,4 +305,4 @@ def count_ties(
         else:
             fits = walk(<const uint64_t*>data, <double*>target, job)
     if not fits:
-        raise IndexError("the kernel found a tag without a row, a group or a slot for its entry")
+        raise IndexError("the kernel found a tag without a row, a group or a slot for its tier")

@@ -165,7 +165,7 @@ def distinct(cnp.ndarray words not None):
 
 
 cdef struct Walk:
-    Py_ssize_t n_rows, n_entries
+    Py_ssize_t n_rows, n_tiers
     bint is_float, below_zero
     void* scores
 
@@ -178,7 +178,7 @@ cdef bint walk(const word* words, count* positives, count* negatives, Walk job) 
     for row in range(job.n_rows):
         is_new = (words[row] ^ previous) > 1
         slot += is_new
-        if slot >= job.n_entries:
+        if slot >= job.n_tiers:
             return False
         previous = words[row]
         is_negative = previous & 1
@@ -187,7 +187,7 @@ cdef bint walk(const word* words, count* positives, count* negatives, Walk job) 
         # Tied rows overwrite one slot, which spares a branch.
         scores[slot] = (previous >> 1) ^ flipped
         positives[slot], negatives[slot] = <count>n_positive, <count>n_negative
-    return slot + 1 == job.n_entries
+    return slot + 1 == job.n_tiers
 
 
 def count_ties(
@@ -201,15 +201,15 @@ def count_ties(
     cdef Kind kind = word_kind(scores), counted = count_kind(positives)
     cdef Walk job
     cdef bint fits
-    job.n_rows, job.n_entries = cnp.PyArray_SIZE(words), cnp.PyArray_SIZE(scores)
+    job.n_rows, job.n_tiers = cnp.PyArray_SIZE(words), cnp.PyArray_SIZE(scores)
     job.is_float, job.below_zero = cnp.PyArray_ISFLOAT(scores), below_zero
-    job.scores = writable(scores, score_kind(scores), job.n_entries)
+    job.scores = writable(scores, score_kind(scores), job.n_tiers)
     cdef const void* data = readable(words, kind, job.n_rows)
-    cdef void* first = writable(positives, counted, job.n_entries)
-    cdef void* second = writable(negatives, counted, job.n_entries)
+    cdef void* first = writable(positives, counted, job.n_tiers)
+    cdef void* second = writable(negatives, counted, job.n_tiers)
     with nogil:
         if job.n_rows == 0:
-            fits = job.n_entries == 0
+            fits = job.n_tiers == 0
         elif kind == UINT32 and counted == INT64:
             fits = walk(<const uint32_t*>data, <int64_t*>first, <int64_t*>second, job)
         elif kind == UINT32:

@@ -1,5 +1,5 @@
 kernels += {
-  'scores/_entries': false,
+  'scores/_tiers': false,
   'scores/_merging': true,
   'scores/_ordering': true,
   'scores/_ranking': true,

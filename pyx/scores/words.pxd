@@ -45,13 +45,13 @@ cdef inline count restarted(count total, int64_t is_new) noexcept nogil:
         return total & (is_new - 1)
 
 
-cdef inline const int64_t* offsets_into(cnp.ndarray offsets, Py_ssize_t n_entries) except NULL:
-    """The address of the edges of segments, which must ascend from zero to `n_entries`."""
+cdef inline const int64_t* offsets_into(cnp.ndarray offsets, Py_ssize_t n_tiers) except NULL:
+    """The address of the edges of segments, which must ascend from zero to `n_tiers`."""
     cdef Py_ssize_t i, n = cnp.PyArray_SIZE(offsets)
     cdef const int64_t* edges = <const int64_t*>readable(offsets, INT64, n)
-    cdef bint is_bad = n == 0 or edges[0] != 0 or edges[n - 1] != n_entries
+    cdef bint is_bad = n == 0 or edges[0] != 0 or edges[n - 1] != n_tiers
     for i in range(1, n):
         is_bad |= edges[i] < edges[i - 1]
     if is_bad:
-        raise ValueError("the kernel needs offsets that ascend through the entries")
+        raise ValueError("the kernel needs offsets that ascend through the tiers")
     return edges

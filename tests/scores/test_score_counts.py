@@ -233,7 +233,7 @@ def test_batches_may_differ_in_dtype():
     assert total.positives.tolist() == [0.5, 1, 0, 1]
 
 
-def test_a_long_sum_sorts_each_entry_only_a_few_times(monkeypatch):
+def test_a_long_sum_sorts_each_tier_only_a_few_times(monkeypatch):
     from foldwise._scores import merging
 
     rng, sorted_sizes, count = np.random.default_rng(0), [], merging.count

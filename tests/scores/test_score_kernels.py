@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from foldwise._kernels import _entries, _merging, _ordering, _ranking
+from foldwise._kernels import _merging, _ordering, _ranking, _tiers
 from foldwise._scores.ordering import Layout, order
 
 
@@ -52,21 +52,21 @@ def test_walks_refuse(walk, words):
         walk(words)
 
 
-@pytest.mark.parametrize("n_entries", [0, 2, 4])
-def test_counting_words_stays_within_its_output(n_entries):
+@pytest.mark.parametrize("n_tiers", [0, 2, 4])
+def test_counting_words_stays_within_its_output(n_tiers):
     words, out = np.array([2, 3, 4, 6], np.uint64), np.zeros((3, 6))
     with pytest.raises(ValueError, match="one slot for each"):
-        _ranking.count_ties(words, False, *out[:, :n_entries])
-    assert not out[:, n_entries:].any()
+        _ranking.count_ties(words, False, *out[:, :n_tiers])
+    assert not out[:, n_tiers:].any()
 
 
-@pytest.mark.parametrize(("last_tag", "n_entries"), [(3 << 1, 3), (1 << 4, 3), (4, 2), (4, 4)])
-def test_counting_tags_checks_each_row_group_and_entry(last_tag, n_entries):
+@pytest.mark.parametrize(("last_tag", "n_tiers"), [(3 << 1, 3), (1 << 4, 3), (4, 2), (4, 4)])
+def test_counting_tags_checks_each_row_group_and_tier(last_tag, n_tiers):
     tags, out = np.array([0, 2, last_tag], np.uint64), np.zeros((3, 6))
     source = tags, Layout(3, 4, 0), np.array([3.0, 2.0, 1.0]), 3, np.ones(3), None
     with pytest.raises(IndexError, match="the kernel"):
-        _ordering.count_ties(*source, *out[:, :n_entries], 0, np.zeros(1, np.int64), None)
-    assert not out[:, n_entries:].any()
+        _ordering.count_ties(*source, *out[:, :n_tiers], 0, np.zeros(1, np.int64), None)
+    assert not out[:, n_tiers:].any()
 
 
 def test_fetch_checks_each_row():
@@ -83,11 +83,11 @@ def test_a_layout_must_fit_in_a_tag(layout):
 
 
 @pytest.mark.parametrize("offsets", [[], [1, 3], [0, 2], [0, 4, 3], [0, -1, 3]])
-def test_offsets_must_ascend_through_the_entries(offsets):
+def test_offsets_must_ascend_through_the_tiers(offsets):
     edges, ones = np.array(offsets, np.int64), np.ones(3)
     for call in [
-        lambda: _entries.roc_areas(edges, ones, ones, None),
-        lambda: _entries.accumulate(edges, ones, ones),
+        lambda: _tiers.roc_areas(edges, ones, ones, None),
+        lambda: _tiers.accumulate(edges, ones, ones),
         lambda: _merging.mark_runs(
             edges, ones, ones, 1, np.ones(1, np.uint8), np.ones(3, np.uint8)
         ),

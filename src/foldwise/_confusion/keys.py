@@ -184,14 +184,14 @@ class Keys:
 class Keyed(ABC, Generic[Entry]):
     """A value with an entry for each key. Like a dict, it is indexed by key and yields its keys.
 
-    A subclass has the slot `_keys`, and makes its entries in `_entry`.
+    A subclass has the slot `_keys`, and makes its entries in `_value_at`.
     """
 
     __slots__ = ()
     _keys: Keys
 
     @abstractmethod
-    def _entry(self, position: int) -> Entry:
+    def _value_at(self, position: int) -> Entry:
         """The entry of the key at this position."""
 
     @property
@@ -212,7 +212,7 @@ class Keyed(ABC, Generic[Entry]):
         position = self._keys.position(key)
         if position < 0:
             raise KeyError(key)
-        return self._entry(position)
+        return self._value_at(position)
 
     def items(self) -> Iterator[tuple[Any, Entry]]:
         """Each key with its entry.
@@ -231,7 +231,7 @@ class Keyed(ABC, Generic[Entry]):
         north 0.5
         south 1.0
         """
-        return zip(self.keys, map(self._entry, range(len(self))), strict=True)
+        return zip(self.keys, map(self._value_at, range(len(self))), strict=True)
 
 
 def distinct_keys(columns: Sequence[Any], orders: Sequence[Order], name: str) -> tuple[Keys, Array]:

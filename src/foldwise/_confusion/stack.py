@@ -211,7 +211,7 @@ class ConfusionStack(MetricMethods[Array], Keyed[ConfusionMatrix], display.Print
         labels, columns = self._report_columns()
         return pd.DataFrame(columns, self._keys.to_index(label=labels), copy=False)
 
-    def _entry(self, position: int) -> ConfusionMatrix:
+    def _value_at(self, position: int) -> ConfusionMatrix:
         counts = self._counts[position].copy()  # A view would keep the whole stack alive.
         return ConfusionMatrix._adopt(counts, self._labels, self._weighted, self._traits)
 
@@ -223,4 +223,4 @@ class ConfusionStack(MetricMethods[Array], Keyed[ConfusionMatrix], display.Print
         return np.concatenate(reduce_chunks(in_chunk, iadd, len(self), grain))
 
     def _listings(self) -> list[display.Listing]:
-        return [display.stack_listing(self._keys, self, self._entry)]
+        return [display.stack_listing(self._keys, self, self._value_at)]

@@ -26,7 +26,7 @@ def count_ties(
     scores: NDArray[Any],
     positives: NDArray[Any],
     negatives: NDArray[Any],
-    first_entry: int,
+    first_tier: int,
     stops: NDArray[Any],
     positions: NDArray[Any] | None,
 ) -> None: ...

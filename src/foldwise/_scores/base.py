@@ -10,12 +10,12 @@ import numpy as np
 from foldwise._confusion.immutable import same_items
 from foldwise._inputs.arrays import Array, exact_array
 from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL
-from foldwise._scores.entries import Entries, Merged
 from foldwise._scores.merging import Batches
+from foldwise._scores.tiers import Merged, Tiers
 
 
 class Traits(NamedTuple):
-    """What is known of the counted rows beside their entries. The names are part of pickles."""
+    """What is known of the counted rows beside their tiers. The names are part of pickles."""
 
     pos_label: Any = None  # None until a row or the user has said which it is.
     other_labels: tuple[Any, ...] = ()  # Two at most, which is enough to know that there are many.
@@ -61,7 +61,7 @@ class Traits(NamedTuple):
 
 
 class Dtypes(NamedTuple):
-    """Those of some entries, which are known without working out a pending sum."""
+    """Those of some tiers, which are known without working out a pending sum."""
 
     scores: np.dtype[Any]
     counts: np.dtype[Any]
@@ -78,25 +78,25 @@ class Dtypes(NamedTuple):
 
 
 class ScoreBase:
-    """Entries and their traits. Nothing here changes, except that a pending sum gets worked out."""
+    """Tiers and their traits. Nothing here changes, except that a pending sum gets worked out."""
 
     __slots__ = ("_batches", "_dtypes", "_magnitude", "_traits")
 
-    def _keep(self, entries: Entries, traits: Traits, magnitude: float | None = None) -> None:
+    def _keep(self, tiers: Tiers, traits: Traits, magnitude: float | None = None) -> None:
         """`magnitude` is a bound on any sum of the counts, by which overflow is foreseen."""
         if magnitude is None:
-            sides = entries.positives, entries.negatives
+            sides = tiers.positives, tiers.negatives
             magnitude = sum(np.abs(side).sum(dtype=np.float64) for side in sides)
-        self._batches, self._traits, self._magnitude = Batches.of(entries), traits, float(magnitude)
-        dtypes = Dtypes(entries.scores.dtype, entries.positives.dtype)
-        self._dtypes = dtypes if len(entries.scores) else None
+        self._batches, self._traits, self._magnitude = Batches.of(tiers), traits, float(magnitude)
+        dtypes = Dtypes(tiers.scores.dtype, tiers.positives.dtype)
+        self._dtypes = dtypes if len(tiers.scores) else None
 
     @property
-    def _entries(self) -> Entries:
-        entries = self._batches.total(self._traits.max_size)
-        if entries is not self._batches.terms:
-            self._batches = Batches.of(entries)
-        return entries
+    def _tiers(self) -> Tiers:
+        tiers = self._batches.total(self._traits.max_size)
+        if tiers is not self._batches.terms:
+            self._batches = Batches.of(tiers)
+        return tiers
 
     @property
     def pos_label(self) -> Any:
@@ -121,7 +121,7 @@ class ScoreBase:
     @property
     def exact(self) -> bool:
         """Whether every distinct score is still kept, which is so until `max_size` is passed."""
-        return self._entries.merged is None
+        return self._tiers.merged is None
 
     def __radd__(self, other: Literal[0]) -> Self:
         return self if isinstance(other, int) and other == 0 else NotImplemented
@@ -148,9 +148,9 @@ class ScoreBase:
 
         def batches_of(term: ScoreBase) -> Batches:
             if traits.max_size is not None and term.max_size is None and term.weighted:
-                check_not_negative(term._entries.positives, term._entries.negatives)
+                check_not_negative(term._tiers.positives, term._tiers.negatives)
             if dtypes and term._dtypes and term._dtypes.scores != dtypes.scores:
-                return Batches.of(_with_scores_as(dtypes.scores, term._entries))
+                return Batches.of(_with_scores_as(dtypes.scores, term._tiers))
             return term._batches
 
         total = self.__copy__()
@@ -159,8 +159,8 @@ class ScoreBase:
         return total
 
     def _has_same_counts(self, other: ScoreBase) -> bool:
-        """The sums of losses that merged entries keep are left out, as batches round them apart."""
-        left, right = self._entries, other._entries
+        """The sums of losses that merged tiers keep are left out, as batches round them apart."""
+        left, right = self._tiers, other._tiers
         compared = "offsets", "scores", "highest", "positives", "negatives"
         return (self.pos_label, self.weighted) == (other.pos_label, other.weighted) and all(
             same_items(getattr(left, name), getattr(right, name)) for name in compared
@@ -168,7 +168,7 @@ class ScoreBase:
 
     def _state(self) -> dict[str, Any]:
         """Plain values by name, for a pickle. Whole counts take their narrowest dtype."""
-        offsets, scores, positives, negatives, merged = self._entries
+        offsets, scores, positives, negatives, merged = self._tiers
         counts = {"sizes": np.diff(offsets), "positives": positives, "negatives": negatives}
         state = {name: _narrowed(values) for name, values in counts.items()} | {"scores": scores}
         return state | self._traits._asdict() | (merged._asdict() if merged else {})
@@ -180,8 +180,8 @@ class ScoreBase:
         merged = None
         if "highest" in state:
             merged = Merged(*(np.array(state[name]) for name in Merged._fields))
-        entries = Entries(offsets, np.array(state["scores"]), positives, negatives, merged)
-        self._keep(entries, Traits(*(state[name] for name in Traits._fields)))
+        tiers = Tiers(offsets, np.array(state["scores"]), positives, negatives, merged)
+        self._keep(tiers, Traits(*(state[name] for name in Traits._fields)))
 
 
 def checked_size(max_size: Any) -> int | None:
@@ -202,7 +202,7 @@ def check_not_negative(*weights: Array) -> None:
         )
 
 
-def _with_scores_as(dtype: np.dtype[Any], entries: Entries) -> Entries:
+def _with_scores_as(dtype: np.dtype[Any], tiers: Tiers) -> Tiers:
     def converted(scores: Array) -> Array:
         result = scores.astype(dtype)
         with np.errstate(invalid="ignore"):
@@ -214,8 +214,8 @@ def _with_scores_as(dtype: np.dtype[Any], entries: Entries) -> Entries:
             )
         return result
 
-    merged = entries.merged and entries.merged._replace(highest=converted(entries.highest))
-    return entries._replace(scores=converted(entries.scores), merged=merged)
+    merged = tiers.merged and tiers.merged._replace(highest=converted(tiers.highest))
+    return tiers._replace(scores=converted(tiers.scores), merged=merged)
 
 
 def _narrowed(counts: Array) -> Array:

@@ -8,9 +8,9 @@ import numpy as np
 
 from foldwise._confusion import metrics
 from foldwise._inputs.arrays import Array, as_array, as_reals
-from foldwise._kernels import _entries, _formulas
-from foldwise._scores.entries import Entries, reduce_between
+from foldwise._kernels import _formulas, _tiers
 from foldwise._scores.measures import Measure, ratio
+from foldwise._scores.tiers import Tiers, reduce_between
 from foldwise._threads import for_chunks
 from foldwise._tuning.scores import THRESHOLD_GRAIN
 
@@ -60,13 +60,13 @@ def merit_of_costs(costs: Any) -> Merit:
     return merit
 
 
-def best_entries(entries: Entries, merit: Merit) -> Measure:
-    """For each segment, the first entry at whose score `merit` is highest, or -1 to flag nobody."""
-    offsets, is_merged = entries.offsets, entries.is_merged()
-    tps, fps = entries.positives.copy(), entries.negatives.copy()
-    _entries.accumulate(offsets, tps, fps)
+def best_tiers(tiers: Tiers, merit: Merit) -> Measure:
+    """For each segment, the first tier at whose score `merit` is highest, or -1 to flag nobody."""
+    offsets, is_merged = tiers.offsets, tiers.is_merged()
+    tps, fps = tiers.positives.copy(), tiers.negatives.copy()
+    _tiers.accumulate(offsets, tps, fps)
     sizes = np.diff(offsets)
-    nobody = np.zeros(entries.n_segments, tps.dtype)
+    nobody = np.zeros(tiers.n_segments, tps.dtype)
     negatives, positives = nobody.copy(), nobody.copy()
     last = offsets[1:][sizes > 0] - 1
     negatives[sizes > 0], positives[sizes > 0] = fps[last], tps[last]
@@ -79,8 +79,8 @@ def best_entries(entries: Entries, merit: Merit) -> Measure:
         lengths = np.diff(offsets[first : final + 2].clip(start, stop))
         totals = [side[first : final + 1].repeat(lengths) for side in (negatives, positives)]
         merits[at] = merit(fps[at], tps[at], *totals)
-        if is_merged is not None:  # A threshold inside an entry might flag its positive rows alone.
-            at_best[at] = merit(fps[at] - entries.negatives[at] * is_merged[at], tps[at], *totals)
+        if is_merged is not None:  # A threshold inside a tier might flag its positive rows alone.
+            at_best[at] = merit(fps[at] - tiers.negatives[at] * is_merged[at], tps[at], *totals)
 
     if len(tps):
         for_chunks(judge, len(tps), THRESHOLD_GRAIN)

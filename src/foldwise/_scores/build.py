@@ -83,7 +83,7 @@ def score_counts(
        6          3    0.889              0.917     0.415  0.137
     """
     source, traits, magnitude = _read(y_true, y_score, pos_label, sample_weight, ignore, max_size)
-    return ScoreCounts._adopt(source.entries(traits.max_size), traits, magnitude)
+    return ScoreCounts._adopt(source.tiers(traits.max_size), traits, magnitude)
 
 
 @documented
@@ -122,8 +122,8 @@ def score_counts_by(
     """
     source, traits, magnitude = _read(y_true, y_score, pos_label, sample_weight, ignore, max_size)
     keys, codes = read_groups(groups, source.scores.shape).encoded()
-    entries = source._replace(groups=codes, n_groups=len(keys)).entries(traits.max_size)
-    return ScoreStack._adopt(entries, keys, traits, magnitude)
+    tiers = source._replace(groups=codes, n_groups=len(keys)).tiers(traits.max_size)
+    return ScoreStack._adopt(tiers, keys, traits, magnitude)
 
 
 def _read(

@@ -23,7 +23,6 @@ from foldwise._inputs.labels.truth import are_self_explanatory
 from foldwise._inputs.numeric.scores import check_finite
 from foldwise._scores.base import Traits, checked_size
 from foldwise._scores.build import documented
-from foldwise._scores.entries import Entries
 from foldwise._scores.merging import side_by_side
 from foldwise._scores.rows import (
     Source,
@@ -35,6 +34,7 @@ from foldwise._scores.rows import (
     read_numbers,
     read_weights,
 )
+from foldwise._scores.tiers import Tiers
 from foldwise._scores.values import ScoreStack
 from foldwise._threads import reduce_chunks, threads
 from foldwise._tuning.scores import COLUMN_BY_COLUMN_ROWS, SORT_GRAIN
@@ -123,9 +123,9 @@ def score_counts_by_label(
         kept_rows = partial(cells, np.asarray(is_kept.any(axis=-1)))
     check_finite(given, "y_score", kept_scores)
     weights, magnitude = read_weights(sample_weight, scores.shape[:-1], kept_rows, max_size)
-    entries = _count_columns(present, scores[..., found], weights, is_kept, max_size)
+    tiers = _count_columns(present, scores[..., found], weights, is_kept, max_size)
     traits = Traits(True, (False,), weights is not None, max_size, columns_guessed=is_guess)
-    return ScoreStack._adopt(entries, Keys.checked(keys), traits, magnitude * len(keys), True)
+    return ScoreStack._adopt(tiers, Keys.checked(keys), traits, magnitude * len(keys), True)
 
 
 def _count_columns(
@@ -134,7 +134,7 @@ def _count_columns(
     weights: Array | None,
     is_kept: Array | None,
     max_size: int | None,
-) -> Entries:
+) -> Tiers:
     """A segment for each item of the last axis, which only `weights` lacks."""
     n_columns = scores.shape[-1]
 
@@ -147,11 +147,11 @@ def _count_columns(
         spread = None if weights is None else np.broadcast_to(weights[..., None], scores.shape)
         groups = np.broadcast_to(np.arange(n_columns, dtype=np.int32), scores.shape)
         as_slices = source(slice(None), spread)._replace(groups=groups, n_groups=n_columns)
-        return as_slices.entries(max_size)
+        return as_slices.tiers(max_size)
 
-    def count_some(start: int, stop: int) -> list[Entries]:
+    def count_some(start: int, stop: int) -> list[Tiers]:
         with threads(1):  # The columns are what threads share here.
-            return [source(column, weights).entries(max_size) for column in range(start, stop)]
+            return [source(column, weights).tiers(max_size) for column in range(start, stop)]
 
     grain = 1 + SORT_GRAIN * n_columns // scores.size
     return side_by_side(reduce_chunks(count_some, iadd, n_columns, grain))

@@ -1,4 +1,4 @@
-"""From rows to entries: sorts the rows, and adds up those that tie."""
+"""From rows to tiers: sorts the rows, and adds up those that tie."""
 
 from collections.abc import Callable
 from itertools import accumulate
@@ -9,10 +9,10 @@ import numpy as np
 from foldwise._inputs.arrays import Array, clean
 from foldwise._inputs.numeric.scores import sortable
 from foldwise._inputs.numeric.weights import sum_dtype
-from foldwise._kernels import _entries, _ordering, _ranking
-from foldwise._scores.entries import Entries
+from foldwise._kernels import _ordering, _ranking, _tiers
 from foldwise._scores.ordering import order
 from foldwise._scores.ranking import chunks_of_whole_ties, map_chunks, ranked_chunks
+from foldwise._scores.tiers import Tiers
 from foldwise._tuning.scores import SORT_GRAIN
 
 
@@ -58,20 +58,20 @@ class Sweep(NamedTuple):
         return self.fps[-1] - fps, fps, self.tps[-1] - tps, tps
 
 
-def count(rows: Rows, positions: Array | None = None) -> Entries:
-    """The entries of these rows. If given, `positions` gets the number of each row's entry."""
+def count(rows: Rows, positions: Array | None = None) -> Tiers:
+    """The tiers of these rows. If given, `positions` gets the number of each row's tier."""
     offsets, scores, positives, negatives = _tally(rows, sum_dtype(rows.weights), positions)
-    return Entries(offsets, scores, positives[1:], negatives[1:])
+    return Tiers(offsets, scores, positives[1:], negatives[1:])
 
 
 def sweep(rows: Rows, dtype: type = np.float64) -> Sweep:
     offsets, scores, tps, fps = _tally(rows.with_weight(), dtype, None)
-    _entries.accumulate(offsets, tps[1:], fps[1:])
+    _tiers.accumulate(offsets, tps[1:], fps[1:])
     return Sweep(fps, tps, scores)
 
 
 def _tally(rows: Rows, dtype: type, positions: Array | None) -> tuple[Array, Array, Array, Array]:
-    """The four arrays of `Entries`, but with a zero before the counts for a `Sweep` to start on."""
+    """The four arrays of `Tiers`, but with a zero before the counts for a `Sweep` to start on."""
     values, restore = sortable(rows.scores)
     offsets = np.zeros(rows.n_groups + 1, np.int64)
     is_plain = rows.weights is None and rows.groups is None and positions is None
@@ -123,7 +123,7 @@ def _filled(
     values: Array,
     dtype: type,
 ) -> list[Array]:
-    """Scores and counts, once `fill` has written each chunk's number of entries."""
+    """Scores and counts, once `fill` has written each chunk's number of tiers."""
     edges = [0, *accumulate(sizes)]
     scores = np.empty(edges[-1], values.dtype)
     positives: Array = np.empty(edges[-1] + 1, dtype)

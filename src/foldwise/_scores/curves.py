@@ -10,8 +10,8 @@ import numpy as np
 
 from foldwise._inputs.arrays import Array
 from foldwise._scores.counting import Sweep
-from foldwise._scores.entries import Entries
 from foldwise._scores.measures import roc_auc
+from foldwise._scores.tiers import Tiers
 from foldwise._threads import for_chunks
 from foldwise._tuning.scores import THRESHOLD_GRAIN
 
@@ -46,9 +46,9 @@ def det_points(counts: Sweep, drop_intermediate: bool) -> tuple[Array, Array, Ar
     return fps[span][::-1] / fps[-1], misses, _from_infinity(thresholds)[span][::-1]
 
 
-def roc_area(entries: Entries, n_negative: float, n_positive: float, max_fpr: float) -> float:
+def roc_area(tiers: Tiers, n_negative: float, n_positive: float, max_fpr: float) -> float:
     """The area up to `max_fpr`, rescaled as McClish does so that chance is 0.5 and the best 1."""
-    _, _, positives, negatives, _ = entries
+    _, _, positives, negatives, _ = tiers
     n_negative, n_positive = _or_nan(n_negative), _or_nan(n_positive)
     if n_negative > 0 > negatives.min():
         raise ValueError(
@@ -56,7 +56,7 @@ def roc_area(entries: Entries, n_negative: float, n_positive: float, max_fpr: fl
             "curve back on itself."
         )
     if max_fpr == 1:
-        return roc_auc(entries).values.item() if n_negative > 0 < n_positive else np.nan
+        return roc_auc(tiers).values.item() if n_negative > 0 < n_positive else np.nan
     if np.isnan(n_negative):
         raise ValueError(
             "At least 2 points are needed to compute area under curve, but sample_weight leaves "
@@ -65,7 +65,7 @@ def roc_area(entries: Entries, n_negative: float, n_positive: float, max_fpr: fl
     fpr = negatives.cumsum() / n_negative
     last = min(int(fpr.searchsorted(max_fpr, "right")), len(fpr) - 1)
     rises, widths = positives[: last + 1] / n_positive, negatives[: last + 1] / n_negative
-    # Of the entry that reaches past max_fpr, only the part before it counts.
+    # Of the tier that reaches past max_fpr, only the part before it counts.
     share = (max_fpr - (fpr[last - 1] if last else 0)) / widths[last] if widths[last] else 0
     rises[last] *= share
     widths[last] *= share

@@ -1,13 +1,13 @@
-"""The metrics of entries, with a value for each segment and how far merging may have moved it."""
+"""The metrics of tiers, with a value for each segment and how far merging may have moved it."""
 
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from foldwise._inputs.arrays import Array, clean
-from foldwise._kernels import _entries
+from foldwise._kernels import _tiers
 from foldwise._losses import total_of_counts
-from foldwise._scores.entries import Entries, sums_between
+from foldwise._scores.tiers import Tiers, sums_between
 
 # An answer that merged scores could have moved by more than this is refused.
 TOLERANCE = 0.001
@@ -29,75 +29,75 @@ def ratio(above: Array, below: Array) -> Array:
     return quotient
 
 
-def roc_auc_with_bounds(entries: Entries) -> Array:
+def roc_auc_with_bounds(tiers: Tiers) -> Array:
     """Three rows: the area, and the least and the most that it was before any merging."""
-    offsets, _, positives, negatives, _ = entries
-    return _entries.roc_areas(offsets, positives, negatives, entries.is_merged())
+    offsets, _, positives, negatives, _ = tiers
+    return _tiers.roc_areas(offsets, positives, negatives, tiers.is_merged())
 
 
-def roc_auc(entries: Entries) -> Measure:
-    return _bounded(roc_auc_with_bounds(entries), entries)
+def roc_auc(tiers: Tiers) -> Measure:
+    return _bounded(roc_auc_with_bounds(tiers), tiers)
 
 
-def average_precision(entries: Entries) -> Measure:
-    offsets, _, positives, negatives, _ = entries
-    found = _entries.average_precisions(offsets, positives, negatives, entries.is_merged())
-    return _bounded(found, entries)
+def average_precision(tiers: Tiers) -> Measure:
+    offsets, _, positives, negatives, _ = tiers
+    found = _tiers.average_precisions(offsets, positives, negatives, tiers.is_merged())
+    return _bounded(found, tiers)
 
 
-def _bounded(with_bounds: Array, entries: Entries) -> Measure:
+def _bounded(with_bounds: Array, tiers: Tiers) -> Measure:
     values = with_bounds[0].copy()
-    return Measure(values, 0.0 if entries.merged is None else abs(with_bounds - values).max(axis=0))
+    return Measure(values, 0.0 if tiers.merged is None else abs(with_bounds - values).max(axis=0))
 
 
-def are_probabilities(entries: Entries) -> Array:
+def are_probabilities(tiers: Tiers) -> Array:
     """Whether all the scores of each segment lie from 0 to 1."""
-    starts, stops = entries.offsets[:-1], entries.offsets[1:]
+    starts, stops = tiers.offsets[:-1], tiers.offsets[1:]
     is_empty: Array = starts == stops
-    if entries.scores.dtype.kind in "mM" or not len(entries.scores):
+    if tiers.scores.dtype.kind in "mM" or not len(tiers.scores):
         return is_empty
-    highest, lowest = entries.highest.take(starts, mode="clip"), entries.scores[stops - 1]
+    highest, lowest = tiers.highest.take(starts, mode="clip"), tiers.scores[stops - 1]
     return np.asarray(is_empty | ((lowest >= 0) & (highest <= 1)))
 
 
-def as_probabilities(entries: Entries) -> tuple[Array, Entries]:
-    """Which segments hold probabilities, and the entries with the others' left out."""
-    is_kept = are_probabilities(entries)
+def as_probabilities(tiers: Tiers) -> tuple[Array, Tiers]:
+    """Which segments hold probabilities, and the tiers with the others' left out."""
+    is_kept = are_probabilities(tiers)
     if is_kept.all():
-        return is_kept, entries
-    offsets, *columns, merged = entries
+        return is_kept, tiers
+    offsets, *columns, merged = tiers
     sizes = np.diff(offsets)
     rows = is_kept.repeat(sizes)
     scores, positives, negatives = (column[rows] for column in columns)
     merged = merged and merged._replace(highest=merged.highest[rows])
-    return is_kept, Entries(
+    return is_kept, Tiers(
         np.append(0, (sizes * is_kept).cumsum()), scores, positives, negatives, merged
     )
 
 
-def loss_sums(loss: Literal["log", "brier"], entries: Entries) -> Array:
-    offsets, scores, positives, negatives, merged = entries
+def loss_sums(loss: Literal["log", "brier"], tiers: Tiers) -> Array:
+    offsets, scores, positives, negatives, merged = tiers
     if merged is not None:
         return merged.log_losses if loss == "log" else merged.brier_losses
     if not len(scores):
-        return np.zeros(entries.n_segments)
-    if entries.n_segments == 1:
+        return np.zeros(tiers.n_segments)
+    if tiers.n_segments == 1:
         return np.array([total_of_counts(loss, scores, positives, negatives)])
     return np.asarray(total_of_counts(loss, scores, positives, negatives, offsets))
 
 
-def mean_loss(loss: Literal["log", "brier"], entries: Entries) -> Measure:
-    return Measure(ratio(loss_sums(loss, entries), np.add(*entries.totals())))
+def mean_loss(loss: Literal["log", "brier"], tiers: Tiers) -> Measure:
+    return Measure(ratio(loss_sums(loss, tiers), np.add(*tiers.totals())))
 
 
 class Strays(NamedTuple):
-    """By segment and by bin, what merged entries leave open.
+    """By segment and by bin, what merged tiers leave open.
 
-    An entry counts in the bin of its lowest score, and at the middle of its scores.
+    A tier counts in the bin of its lowest score, and at the middle of its scores.
     """
 
     slack: Array  # How far a bin's sum of scores may be off.
-    positives: Array  # The rows of an entry that reaches into the next bin.
+    positives: Array  # The rows of a tier that reaches into the next bin.
     negatives: Array
 
 
@@ -143,16 +143,16 @@ class Bins(NamedTuple):
         return Measure(values, ratio((2 * moved + slack).sum(axis=1), total))
 
 
-def binned(entries: Entries, n_bins: int) -> Bins:
+def binned(tiers: Tiers, n_bins: int) -> Bins:
     """A score on an edge belongs to the lower bin, as in scikit-learn's `calibration_curve`."""
-    _, scores, positives, negatives, merged = entries
+    _, scores, positives, negatives, merged = tiers
     inner_edges = np.arange(n_bins - 1, 0, -1) * (1 / n_bins)  # These are np.linspace's numbers.
-    starts = entries.cuts(lambda found: found > inner_edges, n_bins - 1)
+    starts = tiers.cuts(lambda found: found > inner_edges, n_bins - 1)
     edges = np.concatenate([starts.ravel(), [len(scores)]])
 
     def sums(values: Array) -> Array:
         floats = clean(values, np.float32 if values.dtype.char in "ef" else np.float64)
-        found = _entries.score_sums(edges, positives, negatives, floats)
+        found = _tiers.score_sums(edges, positives, negatives, floats)
         return found.reshape(3, *starts.shape)[..., ::-1]
 
     total, positive, rows = sums(scores)
@@ -166,15 +166,15 @@ def binned(entries: Entries, n_bins: int) -> Bins:
     return Bins(total, positive, rows.astype(positives.dtype), strays)
 
 
-def matrices(entries: Entries, thresholds: Array) -> Measure:
+def matrices(tiers: Tiers, thresholds: Array) -> Measure:
     """The counts of `score >= threshold`, by segment and by threshold.
 
     Thresholds descend along their last axis. An axis before it gives each segment its own.
     """
-    _, scores, positives, negatives, merged = entries
-    starts = entries.cuts(lambda found: found >= thresholds, thresholds.shape[-1])
+    _, scores, positives, negatives, merged = tiers
+    starts = tiers.cuts(lambda found: found >= thresholds, thresholds.shape[-1])
     edges = np.append(starts, len(scores))
-    counts = np.empty((entries.n_segments, thresholds.shape[-1], 2, 2), positives.dtype)
+    counts = np.empty((tiers.n_segments, thresholds.shape[-1], 2, 2), positives.dtype)
     for label, weights in enumerate((negatives, positives)):
         between = sums_between(weights, edges).reshape(starts.shape)
         counts[..., label, 0] = between[:, :0:-1].cumsum(axis=1)[:, ::-1]
@@ -182,11 +182,9 @@ def matrices(entries: Entries, thresholds: Array) -> Measure:
     if merged is None:
         return Measure(counts)
 
-    # The first entry that was not flagged may hold scores on both sides of the threshold.
+    # The first tier that was not flagged may hold scores on both sides of the threshold.
     first = np.minimum(starts[:, 1:], len(scores) - 1)
-    is_cut = (starts[:, 1:] < entries.offsets[1:, np.newaxis]) & (
-        merged.highest[first] >= thresholds
-    )
+    is_cut = (starts[:, 1:] < tiers.offsets[1:, np.newaxis]) & (merged.highest[first] >= thresholds)
     doubts = []
     for label, weights in enumerate((negatives, positives)):
         flagged = counts.copy()
@@ -198,11 +196,11 @@ def matrices(entries: Entries, thresholds: Array) -> Measure:
     return Measure(counts, np.fmax.reduce(doubts))
 
 
-def summary(entries: Entries) -> dict[str, Array]:
+def summary(tiers: Tiers) -> dict[str, Array]:
     """The columns of a report, with NaN for an answer that its method would refuse."""
-    positives, negatives = entries.totals()
-    found = {"roc_auc": roc_auc(entries), "average_precision": average_precision(entries)}
-    has_losses, safe = as_probabilities(entries)
+    positives, negatives = tiers.totals()
+    found = {"roc_auc": roc_auc(tiers), "average_precision": average_precision(tiers)}
+    has_losses, safe = as_probabilities(tiers)
     of_probabilities = {
         "log_loss": mean_loss("log", safe),
         "brier": mean_loss("brier", safe),
@@ -212,6 +210,6 @@ def summary(entries: Entries) -> dict[str, Array]:
     for name, measure in (found | of_probabilities).items():
         is_given = measure.is_sure() & (has_losses | (name in found))
         columns[name] = np.where(is_given, measure.values, np.nan)
-    if entries.merged is not None:
-        _, columns["roc_auc_low"], columns["roc_auc_high"] = roc_auc_with_bounds(entries)
+    if tiers.merged is not None:
+        _, columns["roc_auc_low"], columns["roc_auc_high"] = roc_auc_with_bounds(tiers)
     return columns

@@ -15,8 +15,8 @@ from foldwise._inputs.caller import warn
 from foldwise._public import shared_text
 from foldwise._scores import best, measures
 from foldwise._scores.base import ScoreBase
-from foldwise._scores.entries import Entries
 from foldwise._scores.measures import TOLERANCE, Measure
+from foldwise._scores.tiers import Tiers
 
 Value = TypeVar("Value", float, Array)
 
@@ -189,11 +189,11 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
                 'Pass either a metric, such as "f1", or costs=(false_positive, false_negative).'
             )
         merit = best.merit_of_costs(costs) if metric is None else best.merit_of_metric(metric)
-        entries = self._ranked()
-        chosen = self._sure("best_threshold", best.best_entries(entries, merit))
-        scores = entries.scores[chosen[chosen >= 0]]
+        tiers = self._ranked()
+        chosen = self._sure("best_threshold", best.best_tiers(tiers, merit))
+        scores = tiers.scores[chosen[chosen >= 0]]
         fits = scores.dtype.kind not in "mM" and scores.astype(float).tolist() == scores.tolist()
-        thresholds = np.where(np.diff(entries.offsets), inf, nan).astype(float if fits else object)
+        thresholds = np.where(np.diff(tiers.offsets), inf, nan).astype(float if fits else object)
         thresholds[chosen >= 0] = scores if fits else list(scores)
         return self._by_key(thresholds)
 
@@ -235,9 +235,9 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
     def _of_bins(self, means: Array, shares: Array, rows: Array) -> tuple[Array, Array, Array]:
         return means, shares, np.ascontiguousarray(rows)
 
-    def _ranked(self) -> Entries:
-        """The entries, for a metric. A batch may lack a class that a total should have."""
-        if self._traits.columns_guessed and len(self._entries.scores):
+    def _ranked(self) -> Tiers:
+        """The tiers, for a metric. A batch may lack a class that a total should have."""
+        if self._traits.columns_guessed and len(self._tiers.scores):
             raise ValueError(
                 "No row has class 0, so the columns of y_score could stand for the classes 0, 1, "
                 "... or for 1, 2, ... Pass labels to score_counts_by_label to say which."
@@ -247,17 +247,17 @@ class ScoreMetrics(ScoreBase, ABC, Generic[Value]):
                 f"No row has the positive label {self.pos_label!r}, although y_true has several "
                 f"classes, among them {list(self._traits.other_labels)}. Is pos_label misspelled?"
             )
-        return self._entries
+        return self._tiers
 
-    def _probabilities(self, name: str) -> Entries:
-        entries = self._ranked()
-        if not measures.are_probabilities(entries).all():
+    def _probabilities(self, name: str) -> Tiers:
+        tiers = self._ranked()
+        if not measures.are_probabilities(tiers).all():
             raise ValueError(
                 f"{name} needs probabilities from 0 to 1, but the scores run from "
-                f"{entries.scores.min()} to {entries.highest.max()}. Pass those of predict_proba, "
+                f"{tiers.scores.min()} to {tiers.highest.max()}. Pass those of predict_proba, "
                 "or put logits through a sigmoid."
             )
-        return entries
+        return tiers
 
     def _bins(self, name: str, bins: Any) -> measures.Bins:
         if not isinstance(bins, Integral) or isinstance(bins, bool) or bins < 1:

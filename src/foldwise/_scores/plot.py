@@ -1,4 +1,4 @@
-"""ROC, precision-recall and calibration plots, with a line for each segment of entries."""
+"""ROC, precision-recall and calibration plots, with a line for each segment of tiers."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from foldwise._inputs.arrays import Array
-from foldwise._kernels import _entries
+from foldwise._kernels import _tiers
 from foldwise._scores import measures
-from foldwise._scores.entries import Entries
 from foldwise._scores.measures import Bins, Measure, ratio
+from foldwise._scores.tiers import Tiers
 
 # A long curve is drawn through enough of its points to be right to one part in this many.
 _RESOLUTION = 1000
@@ -23,22 +23,22 @@ _STYLES = ("-", "--", ":", "-.")
 _DIAGONAL, _CURVE = "foldwise-diagonal", "foldwise-curve"
 
 
-def roc(entries: Entries, names: list[str], ax: Axes | None) -> Axes:
+def roc(tiers: Tiers, names: list[str], ax: Axes | None) -> Axes:
     lines = [
         (np.append(0, ratio(fps, fps[-1:])), np.append(0, ratio(tps, tps[-1:])))
-        for fps, tps in _running_totals(entries)
+        for fps, tps in _running_totals(tiers)
     ]
     ax = _axes(ax, "False positive rate", "True positive rate", diagonal=True)
-    return _draw(ax, lines, _legend(names, "AUC", measures.roc_auc(entries)), "lower right")
+    return _draw(ax, lines, _legend(names, "AUC", measures.roc_auc(tiers)), "lower right")
 
 
-def precision_recall(entries: Entries, names: list[str], ax: Axes | None) -> Axes:
+def precision_recall(tiers: Tiers, names: list[str], ax: Axes | None) -> Axes:
     lines = []
-    for fps, tps in _running_totals(entries):
+    for fps, tps in _running_totals(tiers):
         recall, precision = ratio(tps, tps[-1:]), ratio(tps, tps + fps)
         lines.append((np.append(0 * recall[:1], recall), np.append(precision[:1], precision)))
     ax = _axes(ax, "Recall", "Precision", diagonal=False)
-    areas = measures.average_precision(entries)
+    areas = measures.average_precision(tiers)
     corner = (
         "upper right" if 2 * np.count_nonzero(areas.values < 0.5) > len(names) else "lower left"
     )
@@ -53,11 +53,11 @@ def calibration(bins: Bins, names: list[str], ax: Axes | None) -> Axes:
     return _draw(ax, lines, texts, "best", marker="o", markersize=4)
 
 
-def _running_totals(entries: Entries) -> Iterator[tuple[Array, Array]]:
+def _running_totals(tiers: Tiers) -> Iterator[tuple[Array, Array]]:
     """Each segment's false and true positives, at those of its thresholds that a picture shows."""
-    all_tps, all_fps = entries.positives.astype(np.float64), entries.negatives.astype(np.float64)
-    _entries.accumulate(entries.offsets, all_tps, all_fps)
-    for start, stop in pairwise(entries.offsets.tolist()):
+    all_tps, all_fps = tiers.positives.astype(np.float64), tiers.negatives.astype(np.float64)
+    _tiers.accumulate(tiers.offsets, all_tps, all_fps)
+    for start, stop in pairwise(tiers.offsets.tolist()):
         fps, tps = all_fps[start:stop], all_tps[start:stop]
         if len(fps) > _RESOLUTION:
             # Even steps suit the rates. Precision changes fastest among the highest scores, where
@@ -108,6 +108,6 @@ def _draw(
             place |= {"labelspacing": 0.3, "frameon": False}
         labels = [*(str(line.get_label()) for line in others), *["key"] * len(ours)]
         legend = ax.legend([*others, *ours], labels, **place)
-        for entry, line in zip(legend.get_texts()[len(others) :], ours, strict=True):
-            entry.set(text=line.get_label(), parse_math=False, usetex=False)
+        for tier, line in zip(legend.get_texts()[len(others) :], ours, strict=True):
+            tier.set(text=line.get_label(), parse_math=False, usetex=False)
     return ax

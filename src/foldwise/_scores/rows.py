@@ -22,8 +22,8 @@ from foldwise._inputs.labels.names import check_names, reordering
 from foldwise._inputs.numeric.weights import sum_dtype, total_size
 from foldwise._scores.base import check_not_negative
 from foldwise._scores.counting import Rows, count
-from foldwise._scores.entries import Entries
 from foldwise._scores.merging import Batches, within
+from foldwise._scores.tiers import Tiers
 from foldwise._threads import for_chunks, reduce_chunks, threads
 from foldwise._tuning.scores import BOUNDED_CHUNK_ROWS, CHECK_GRAIN
 
@@ -41,7 +41,7 @@ class Source(NamedTuple):
     groups: Array | None = None
     n_groups: int = 1
 
-    def entries(self, max_size: int | None) -> Entries:
+    def tiers(self, max_size: int | None) -> Tiers:
         size = self.scores.size
         if max_size is None or size < 2 * BOUNDED_CHUNK_ROWS:
             return self._count_rows(0, size, max_size)
@@ -57,7 +57,7 @@ class Source(NamedTuple):
 
         return reduce_chunks(count_chunk, add, size, BOUNDED_CHUNK_ROWS).total(max_size)
 
-    def _count_rows(self, start: int, stop: int, max_size: int | None) -> Entries:
+    def _count_rows(self, start: int, stop: int, max_size: int | None) -> Tiers:
         scores, weights, groups = (
             None if array is None else cells(array, start, stop)
             for array in (self.scores, self.weights, self.groups)

@@ -20,9 +20,9 @@ from foldwise._inputs.numeric.weights import MAX_INTEGER_TOTAL, total_size
 from foldwise._public import PublicName
 from foldwise._scores.base import ScoreBase, Traits
 from foldwise._scores.counting import Rows, count
-from foldwise._scores.entries import Entries
 from foldwise._scores.merging import pooled, within
 from foldwise._scores.methods import documented
+from foldwise._scores.tiers import Tiers
 from foldwise._scores.views import ScoreViews
 
 if TYPE_CHECKING:
@@ -81,26 +81,26 @@ class ScoreCounts(ScoreViews[float]):
         self._keep(count(rows), traits)
 
     @classmethod
-    def _adopt(cls, entries: Entries, traits: Traits, magnitude: float | None = None) -> Self:
+    def _adopt(cls, tiers: Tiers, traits: Traits, magnitude: float | None = None) -> Self:
         """Wrap arrays that nobody else will change, without checks or copies."""
         counts = cls.__new__(cls)
-        counts._keep(entries, traits, magnitude)
+        counts._keep(tiers, traits, magnitude)
         return counts
 
     @property
     def scores(self) -> Array:
         """The distinct scores, highest first. Merged neighbours stand under their lowest."""
-        return _read_only(self._entries.scores)
+        return _read_only(self._tiers.scores)
 
     @property
     def positives(self) -> Array:
         """The positive rows at each of `scores`: int64, or float64 for fractional weights."""
-        return _read_only(self._entries.positives)
+        return _read_only(self._tiers.positives)
 
     @property
     def negatives(self) -> Array:
         """The negative rows at each of `scores`."""
-        return _read_only(self._entries.negatives)
+        return _read_only(self._tiers.negatives)
 
     def __add__(self, other: ScoreCounts) -> ScoreCounts:
         return self._plus(other) if isinstance(other, ScoreCounts) else NotImplemented
@@ -162,7 +162,7 @@ class ScoreCounts(ScoreViews[float]):
         return None
 
     def _listings(self) -> list[display.Listing]:
-        texts = self._texts(self._entries)
+        texts = self._texts(self._tiers)
         size = f"scores: {len(self.scores):,}, {self._traits_text()}"
         return [display.Listing(f"Score counts ({size})", [list(texts), list(texts.values())], 0)]
 
@@ -199,17 +199,17 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         self._keys, self._by_label = Keys.checked(list(counts)), False
         if counts:
             whole = _stacked(list(counts.values()))
-            self._keep(whole._entries, whole._traits, whole._magnitude)
+            self._keep(whole._tiers, whole._traits, whole._magnitude)
         else:
             self._keep(count(Rows(np.zeros(0, bool), np.zeros(0), n_groups=0)), Traits())
 
     @classmethod
     def _adopt(
-        cls, entries: Entries, keys: Keys, traits: Traits, magnitude: float, by_label: bool = False
+        cls, tiers: Tiers, keys: Keys, traits: Traits, magnitude: float, by_label: bool = False
     ) -> Self:
         """Wrap arrays that nobody else will change, without checks or copies."""
         stack = cls.__new__(cls)
-        stack._keep(entries, traits, magnitude)
+        stack._keep(tiers, traits, magnitude)
         stack._keys, stack._by_label = keys, by_label
         return stack
 
@@ -238,7 +238,7 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         return self._keys == other._keys and self._has_same_counts(other)
 
     def __hash__(self) -> int:
-        return hash((len(self), *self._entries.positives[:16].tolist()))
+        return hash((len(self), *self._tiers.positives[:16].tolist()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         make = PublicName("foldwise:ScoreStack") if type(self) is ScoreStack else type(self)
@@ -268,8 +268,8 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         >>> stack.roc_auc(), stack.total().roc_auc()
         (array([1., 1.]), 0.75)
         """
-        entries = pooled([(self._entries, np.zeros(len(self), np.intp))], 1)
-        total = ScoreCounts._adopt(within(self.max_size, entries), self._traits, self._magnitude)
+        tiers = pooled([(self._tiers, np.zeros(len(self), np.intp))], 1)
+        total = ScoreCounts._adopt(within(self.max_size, tiers), self._traits, self._magnitude)
         return total._with_dependent_rows() if self._by_label else total
 
     def at(self, threshold: Any) -> ConfusionStack:
@@ -299,7 +299,7 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
             if missing := [key for key in self if key not in threshold]:
                 raise ValueError(f"threshold has no item for the key {missing[0]}.")
             # A key without rows has NaN for its best threshold, and needs none.
-            pairs = zip(self, np.diff(self._entries.offsets), strict=True)
+            pairs = zip(self, np.diff(self._tiers.offsets), strict=True)
             _, counts = self._matrices([threshold[key] if n else inf for key, n in pairs], True)
         elif is_array_like(threshold) and as_array(threshold, "threshold").ndim:
             raise ValueError(
@@ -318,8 +318,8 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         )
         return stack if self._traits.independent else stack._with_dependent_rows()
 
-    def _entry(self, position: int) -> ScoreCounts:
-        return ScoreCounts._adopt(self._entries.segment(position), self._traits)
+    def _value_at(self, position: int) -> ScoreCounts:
+        return ScoreCounts._adopt(self._tiers.segment(position), self._traits)
 
     def _by_key(self, values: Array) -> Array:
         return values
@@ -332,11 +332,11 @@ class ScoreStack(ScoreViews[Array], Keyed[ScoreCounts]):
         return [", ".join(map(display.label_text, parts)) for parts in rows]
 
     def _listings(self) -> list[display.Listing]:
-        entries = self._entries
-        headings = self._headings(entries)
+        tiers = self._tiers
+        headings = self._headings(tiers)
 
         def describe(position: int) -> list[str]:
-            return list(self._texts(entries.segment(position), headings).values())
+            return list(self._texts(tiers.segment(position), headings).values())
 
         caption = f"Score stack (keys: {len(self):,}, {self._traits_text()})"
         return [display.keyed_listing(caption, self._keys, headings, describe)]

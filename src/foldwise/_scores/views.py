@@ -12,8 +12,8 @@ from foldwise._confusion.display import Printable, count_text, label_text, metri
 from foldwise._inputs.arrays import Array, as_array, as_reals, is_array_like
 from foldwise._public import shared_text
 from foldwise._scores import measures
-from foldwise._scores.entries import Entries
 from foldwise._scores.methods import ScoreMetrics, Value, documented
+from foldwise._scores.tiers import Tiers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -144,23 +144,23 @@ class ScoreViews(ScoreMetrics[Value], Printable):
 
         With `by_key`, each threshold is for one segment only.
         """
-        entries = self._ranked()
+        tiers = self._ranked()
         as_given = as_array(threshold if is_array_like(threshold) else [threshold], "threshold")
         shape = as_given.shape if is_array_like(threshold) else ()
         given = as_reals(np.atleast_1d(as_given), "threshold", "biufmM")
         if given.ndim != 1 or np.isnan(given).any():
             raise ValueError(f"threshold must be a number or a vector of them, got {threshold!r}.")
-        compared, dtype = given, entries.scores.dtype
+        compared, dtype = given, tiers.scores.dtype
         items = threshold if isinstance(threshold, list | tuple | range) else [threshold]
         if dtype.kind == "f" and all(type(item) in (int, float) for item in items):
             with np.errstate(over="ignore"):
                 compared = given.astype(dtype)
         elif dtype.kind in "mM" and given.dtype.kind == "f" and np.isinf(given).all():
-            entries = entries._replace(scores=entries.scores.view(np.int64), merged=None)
-        elif len(entries.scores) and (dtype.kind in "mM") != (given.dtype.kind in "mM"):
+            tiers = tiers._replace(scores=tiers.scores.view(np.int64), merged=None)
+        elif len(tiers.scores) and (dtype.kind in "mM") != (given.dtype.kind in "mM"):
             raise ValueError(f"A threshold of {given.dtype} cannot be set on scores of {dtype}.")
         descending = np.zeros(1, np.intp) if by_key else compared.argsort()[::-1]
-        found = measures.matrices(entries, compared[:, None] if by_key else compared[descending])
+        found = measures.matrices(tiers, compared[:, None] if by_key else compared[descending])
         counts = self._sure("a rate at this threshold", found)
         return given.reshape(shape), counts.take(descending.argsort(), axis=1)
 
@@ -170,8 +170,8 @@ class ScoreViews(ScoreMetrics[Value], Printable):
             text += ", assuming that the first column is class 0"
         return text if self.exact else f"{text}, merged to max_size: {self.max_size:,}"
 
-    def _headings(self, entries: Entries) -> list[str]:
-        losses: dict[str, str] = _LOSS_HEADINGS if measures.are_probabilities(entries).any() else {}
+    def _headings(self, tiers: Tiers) -> list[str]:
+        losses: dict[str, str] = _LOSS_HEADINGS if measures.are_probabilities(tiers).any() else {}
         return [
             *(["total weight", "positive weight"] if self.weighted else ["rows", "positives"]),
             *_RANKING_HEADINGS.values(),
@@ -179,10 +179,10 @@ class ScoreViews(ScoreMetrics[Value], Printable):
             *([] if self.exact else [_BOUNDS]),
         ]
 
-    def _texts(self, entries: Entries, headings: list[str] | None = None) -> dict[str, str]:
+    def _texts(self, tiers: Tiers, headings: list[str] | None = None) -> dict[str, str]:
         """The cells of a listing for one segment."""
-        headings = headings or self._headings(entries)
-        found = {name: column.item() for name, column in measures.summary(entries).items()}
+        headings = headings or self._headings(tiers)
+        found = {name: column.item() for name, column in measures.summary(tiers).items()}
         texts = {
             headings[0]: count_text(found["rows"]),
             headings[1]: count_text(found["positives"]),

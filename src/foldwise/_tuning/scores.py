@@ -14,12 +14,12 @@ THRESHOLD_GRAIN = 32_000
 # It fixes the order of float sums. Benchmark: "score_counts with max_size, 10M float32".
 BOUNDED_CHUNK_ROWS = 1 << 20
 
-# A sum of batches is sorted once it holds this many times the entries of its largest part. More
+# A sum of batches is sorted once it holds this many times the tiers of its largest part. More
 # means fewer sorts and more memory. Benchmark: "score_counts, sum of 1,000 batches of 1,000".
 BATCHES_GROWTH = 4
 
-# A part's own objects take about as much memory as this many entries.
-BATCH_OVERHEAD_ENTRIES = 64
+# A part's own objects take about as much memory as this many tiers.
+BATCH_OVERHEAD_TIERS = 64
 
 # From this many rows on, a table of scores is counted column by column, and not in one sort.
 # Sweep: "score_counts_by_label".

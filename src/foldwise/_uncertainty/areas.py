@@ -11,7 +11,7 @@ import numpy as np
 from foldwise._inputs.arrays import Array, clean
 from foldwise._kernels import _pulls
 from foldwise._scores.counting import Rows, count
-from foldwise._scores.entries import Entries, sums_between
+from foldwise._scores.tiers import Tiers, sums_between
 from foldwise._threads import for_chunks
 from foldwise._tuning.uncertainty import MODEL_THREAD_ROWS
 from foldwise._uncertainty.bounds import Influence, Unseen, arrival, ratio
@@ -32,18 +32,18 @@ class FoldIds(NamedTuple):
     n_folds: int = 1
 
 
-def entries_influence(metric: str, entries: Entries) -> Influence:
+def tiers_influence(metric: str, tiers: Tiers) -> Influence:
     """The influence on each segment's area, from the independent rows at each distinct score."""
-    areas, pulls = _by_score(metric, entries, 1)
-    counts = np.stack([entries.negatives, entries.positives], axis=1, dtype=np.float64)
-    slots = np.arange(len(areas)).repeat(np.diff(entries.offsets))
-    rows = np.stack(entries.totals()[::-1], axis=1, dtype=np.float64)
+    areas, pulls = _by_score(metric, tiers, 1)
+    counts = np.stack([tiers.negatives, tiers.positives], axis=1, dtype=np.float64)
+    slots = np.arange(len(areas)).repeat(np.diff(tiers.offsets))
+    rows = np.stack(tiers.totals()[::-1], axis=1, dtype=np.float64)
     return Influence(
         areas,
         (pulls * _leverage_factor(ratio(1, rows))[slots]).ravel(),
         _unseen(metric, areas, 1, rows, rows, 1, rows),
         rows.sum(axis=1),
-        sums_between((pulls * counts).ravel(), 2 * entries.offsets),
+        sums_between((pulls * counts).ravel(), 2 * tiers.offsets),
         slots.repeat(2),
         counts.ravel(),
         counts_rows=True,
@@ -128,14 +128,14 @@ class _Layout:
     def pulls(self, metric: str, scores: Array) -> tuple[float, Array, Array]:
         """The mean area of the folds, the pulls at each score, and each row's position there."""
         weights, positions = self._units.weights, np.empty(len(scores), np.int64)
-        entries = count(Rows(self._is_positive, scores, weights, *self._folds), positions)
-        areas, pulls = _by_score(metric, entries, 1 if weights is None else weights.mean())
+        tiers = count(Rows(self._is_positive, scores, weights, *self._folds), positions)
+        areas, pulls = _by_score(metric, tiers, 1 if weights is None else weights.mean())
         areas = np.nan_to_num(areas)
         mean = float((areas * self._shares).sum() / self._shares.sum())
         if self._shares[0] < 1:
             # Within a fold, the pulls of a side add up to nothing even if it has a single row. The
             # differences between folds show how such rows vary, and are put down to the rarer side.
-            sizes, rarer = np.diff(entries.offsets), self._sides.sum(axis=0).argmin()
+            sizes, rarer = np.diff(tiers.offsets), self._sides.sum(axis=0).argmin()
             pulls[:, rarer] += ratio(areas - mean, self._sides[:, rarer]).repeat(sizes)
             pulls *= self._shares.repeat(sizes)[:, np.newaxis]
         return mean, pulls, positions
@@ -170,9 +170,9 @@ def _side_weights(
     return np.bincount(cells, weights, 2 * folds.n_folds).astype(np.float64).reshape(-1, 2)
 
 
-def _by_score(metric: str, entries: Entries, row_weight: float) -> tuple[Array, Array]:
-    sides = clean(entries.positives, np.float64), clean(entries.negatives, np.float64)
-    return _pulls.by_score(metric == "roc_auc", clean(entries.offsets), *sides, row_weight)
+def _by_score(metric: str, tiers: Tiers, row_weight: float) -> tuple[Array, Array]:
+    sides = clean(tiers.positives, np.float64), clean(tiers.negatives, np.float64)
+    return _pulls.by_score(metric == "roc_auc", clean(tiers.offsets), *sides, row_weight)
 
 
 def _leverage_factor(parts: Array) -> Array:

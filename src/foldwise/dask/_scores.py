@@ -132,5 +132,5 @@ def _count_chunk(options: dict[str, Any], place: Place, shared: None, **chunks: 
 
 def _add(parts: list[Any]) -> Any:
     total: Any = sum(parts)
-    _ = total._entries  # A sum holds all its parts until it is first read.
+    _ = total._tiers  # A sum holds all its parts until it is first read.
     return total

@@ -223,18 +223,18 @@ def _roc_auc(is_positive: Array, scores: Array, weights: Array | None, max_fpr: 
         return np.nan
     if weights is None and max_fpr == 1:
         return concordance(is_positive, one_per_row(scores))
-    entries = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
-    totals = float(entries.negatives.sum()), float(entries.positives.sum())
+    tiers = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
+    totals = float(tiers.negatives.sum()), float(tiers.positives.sum())
     warn_of_undefined_rates(*totals)
-    return curves.roc_area(entries, *totals, max_fpr)
+    return curves.roc_area(tiers, *totals, max_fpr)
 
 
 def _average_precision(is_positive: Array, scores: Array, weights: Array | None) -> float:
-    entries = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
-    area: float = measures.average_precision(entries).values.item()
+    tiers = count(Rows(is_positive, one_per_row(scores), weights).with_weight())
+    area: float = measures.average_precision(tiers).values.item()
     if isnan(area):  # Recall then counts as 1 from the first threshold on.
         warn_of_undefined_recall(0)
-        first = entries.positives[:1], entries.positives[:1] + entries.negatives[:1]
+        first = tiers.positives[:1], tiers.positives[:1] + tiers.negatives[:1]
         area = np.nan_to_num(measures.ratio(*first)).item()
     return max(0.0, area)
 

@@ -1,4 +1,4 @@
-# Sums over entries, each a distinct score with the weight of both classes at it. Entries come in
+# Sums over tiers, each a distinct score with the weight of both classes at it. Tiers come in
 # segments, one for each key of a stack, and descend by score within a segment. The areas depend on
 # running totals that restart with each segment, which NumPy could give only by subtracting from
 # one long running total. That would lose a light segment's digits after a heavy one.
@@ -155,7 +155,7 @@ def roc_areas(
     cnp.ndarray negatives not None,
     cnp.ndarray is_merged,
 ):
-    """The area if the rows of a merged entry tie, if its positives all lose, and if all win."""
+    """The area if the rows of a merged tier tie, if its positives all lose, and if all win."""
     return sums(PAIRS, offsets, positives, negatives, is_merged, None)
 
 
@@ -165,7 +165,7 @@ def average_precisions(
     cnp.ndarray negatives not None,
     cnp.ndarray is_merged,
 ):
-    """The average precision if the rows of a merged entry tie, and a low and a high bound."""
+    """The average precision if the rows of a merged tier tie, and a low and a high bound."""
     return sums(PRECISIONS, offsets, positives, negatives, is_merged, None)
 
 

@@ -10,15 +10,15 @@ from foldwise._tuning.scores import SEARCH_PROBES
 
 
 class Merged(NamedTuple):
-    """What is kept beside the entries once `max_size` has merged some of their scores."""
+    """What is kept beside the tiers once `max_size` has merged some of their scores."""
 
-    highest: Array  # Each entry's highest score. `Entries.scores` has its lowest.
+    highest: Array  # Each tier's highest score. `Tiers.scores` has its lowest.
     levels: Array  # How coarsely each segment was merged, as the merging kernel numbers it.
     log_losses: Array  # Each segment's sum, taken before the merging.
     brier_losses: Array
 
 
-class Entries(NamedTuple):
+class Tiers(NamedTuple):
     """The weight of each class at each distinct score, in a segment for each key of a stack.
 
     Segment i runs from `offsets[i]` to `offsets[i + 1]`, with its highest score first. A single
@@ -40,10 +40,10 @@ class Entries(NamedTuple):
         return self.scores if self.merged is None else self.merged.highest
 
     def is_merged(self) -> Array | None:
-        """Whether each entry holds several scores, or None if none does."""
+        """Whether each tier holds several scores, or None if none does."""
         return None if self.merged is None else np.asarray(self.merged.highest != self.scores)
 
-    def segment(self, position: int) -> "Entries":
+    def segment(self, position: int) -> "Tiers":
         """A copy of one segment, which does not keep the others alive."""
         one, rows = slice(position, position + 1), slice(*self.offsets[position : position + 2])
         merged = None
@@ -52,7 +52,7 @@ class Entries(NamedTuple):
             merged = Merged(highest[rows].copy(), *(values[one].copy() for values in by_segment))
         columns = self.scores, self.positives, self.negatives
         scores, positives, negatives = (column[rows].copy() for column in columns)
-        return Entries(np.array([0, len(scores)]), scores, positives, negatives, merged)
+        return Tiers(np.array([0, len(scores)]), scores, positives, negatives, merged)
 
     def totals(self) -> tuple[Array, Array]:
         """The weight of each segment's positive rows, and that of its negative rows."""
@@ -61,7 +61,7 @@ class Entries(NamedTuple):
         )
 
     def cuts(self, is_before: Callable[[Array], Array], n_cuts: int) -> Array:
-        """For each segment, its start and then the first entry that is past each of some cuts.
+        """For each segment, its start and then the first tier that is past each of some cuts.
 
         `is_before` is given scores whose last two axes are segments and cuts. This searches all of
         them at once, where NumPy's own search would first convert every score to the cuts' dtype.
