@@ -35,7 +35,7 @@ def timings(case, budget, patched):
     ours = {"import": best_time(partial(case.call, foldwise), budget)}
     if case.native:
         ours["native"] = best_time(case.native, budget)
-    if patched:
+    if patched and case.has_twin:
         with foldwise.patch():
             ours["patched"] = best_time(partial(case.call, sklearn), budget)
     return theirs, ours

@@ -33,7 +33,7 @@ def case(description, truth, pred, axis=None, ignore=None, held=None):
         kept = slice(None) if ignore is None else true_labels != ignore
         return sklearn.metrics.confusion_matrix(true_labels[kept], predicted[kept])
 
-    return Case(f"confusion, {description}", FLOOR, call)
+    return Case(f"confusion, {description}", FLOOR, call, has_twin=False)
 
 
 def cases(n_rows):

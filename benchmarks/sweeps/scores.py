@@ -15,7 +15,11 @@ FLOOR = 4
 
 def case(name, ours, theirs):
     """`theirs` is given the module `metrics`."""
-    return Case(name, FLOOR, lambda library: ours() if library is fw else theirs(library.metrics))
+
+    def call(library):
+        return ours() if library is fw else theirs(library.metrics)
+
+    return Case(name, FLOOR, call, has_twin=False)
 
 
 def area_case(kind, y, scores, max_size=None, **options):

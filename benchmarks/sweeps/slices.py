@@ -12,7 +12,7 @@ from sweeps import Case
 
 
 def case(name, obvious, ours, floor=1):
-    return Case(name, floor, lambda library: ours() if library is fw else obvious())
+    return Case(name, floor, lambda library: ours() if library is fw else obvious(), has_twin=False)
 
 
 def grouped(description, columns, truth, pred):

@@ -77,7 +77,7 @@ def _containers(n_rows, rng):
 
 def _versus(name, ours, other, floor=1):
     """A call that scikit-learn lacks, beside the obvious line for the same job."""
-    return Case(name, floor, lambda library: (ours if library is fw else other)())
+    return Case(name, floor, lambda library: (ours if library is fw else other)(), has_twin=False)
 
 
 def _by_key(detail, keys):

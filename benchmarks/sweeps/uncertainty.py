@@ -28,7 +28,8 @@ def case(kind, metric, y_true, models, ours=None, **options):
         resamples = (rng.integers(len(truth), size=len(truth)) for _ in range(N_RESAMPLES))
         return [theirs(truth[r], model[r], **average) for r in resamples for model in models]
 
-    return Case(f"{'interval' if len(models) == 1 else 'compare'}, {metric}, {kind}", FLOOR, call)
+    name = f"{'interval' if len(models) == 1 else 'compare'}, {metric}, {kind}"
+    return Case(name, FLOOR, call, has_twin=False)
 
 
 def cases(n_rows):
