@@ -17,7 +17,7 @@ from foldwise import metrics
 from foldwise._inputs import containers
 from foldwise._inputs.arrays import as_array, shape_of, unnested
 from foldwise._inputs.containers import category_order, column_names, columns_of, container
-from foldwise.model_selection import train_test_split
+from foldwise.model_selection import KFold, train_test_split
 from foldwise.preprocessing import MinMaxScaler, minmax_scale
 
 pd, pl, pa, nw = map(pytest.importorskip, ["pandas", "polars", "pyarrow", "narwhals"])
@@ -47,21 +47,24 @@ def test_a_new_container_is_one_new_file(tmp_path, monkeypatch):
     (tmp_path / "shelves.py").write_text(
         "from foldwise._inputs.containers import Frame\n"
         "class Adapter(Frame):\n"
+        "    shape = property(lambda self: (len(self.column(0)), len(self.source.data)))\n"
         "    def column_names(self): return list(self.source.data)\n"
         "    def column(self, position): return list(self.source.data.values())[position]\n"
         "ADAPTERS = {'Shelf': Adapter}\n"
     )
     monkeypatch.setattr(containers, "__path__", [*containers.__path__, str(tmp_path)])
-    Shelf = type("Shelf", (), {"__module__": "shelves.core"})
+    Shelf = type("Shelf", (), {"__module__": "shelves.core", "__len__": lambda s: len(s.data)})
 
     def shelf(**data):
         made = Shelf()
-        made.data, made.shape = data, (3, len(data))
+        made.data = data
         return made
 
     X = shelf(a=[BIG, BIG + 1, BIG + 4], b=[0.5, 2.5, 1.5])
     assert fw.column_range(X).scale(X).tolist() == [[0, 0], [0.25, 1], [1, 0.5]]
     assert metrics.accuracy_score(shelf(y=["a", "b", "b"]), ["a", "b", "a"]) == 2 / 3
+    assert shape_of(X, "X") == (3, 2)
+    assert [len(test) for _, test in KFold(2).split(X)] == [2, 1]
 
 
 def test_reading_lists_and_arrays_imports_no_other_library():

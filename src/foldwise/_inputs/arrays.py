@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from foldwise._inputs.containers import container, is_in_memory
+from foldwise._inputs.containers import Frame, container, is_in_memory
 from foldwise._inputs.containers import is_instance as is_instance
 from foldwise._inputs.containers import only_column as only_column
 from foldwise._kernels import _numbers
@@ -45,6 +45,8 @@ def row_count(obj: Any, name: str) -> int:
             return len(obj)
         held = container(obj, name)
         held.check_in_memory()
+        if isinstance(held, Frame):  # The length of its source may count columns.
+            return held.shape[0]
         obj = held.source
     shape = getattr(obj, "shape", None)
     if shape is None and hasattr(obj, "__len__"):
@@ -65,6 +67,8 @@ def shape_of(obj: Any, name: str) -> tuple[int, ...]:
     """The shape of any container, for which at most its first row is converted."""
     n_rows = row_count(obj, name)
     held = container(obj, name)
+    if isinstance(held, Frame):
+        return held.shape
     if hasattr(held.source, "shape"):
         return tuple(held.source.shape)
     first = held.take(np.zeros(min(n_rows, 1), np.int64))
