@@ -21,6 +21,7 @@ from populations import TAILS, Amounts, Labels, Layout, Scores, ScoreTables
 from scipy import stats
 
 import foldwise as fw
+from foldwise._confusion import metrics
 from foldwise._uncertainty.refusals import TooLittleData
 from foldwise._uncertainty.sample import Sample
 
@@ -28,10 +29,7 @@ MAX_ROUNDS = 10
 MIN_GIVEN = 50  # Fewer intervals than this say too little about a case.
 CHANCE = 0.001  # A result this unlikely, if its bound just held, is a miss.
 
-RATES = [
-    *("precision", "recall", "specificity", "negative_predictive_value"),
-    *("false_positive_rate", "false_negative_rate", "f1", "jaccard"),
-]
+RATES = list(metrics.RATES)
 OVERALL = [("balanced_accuracy", None), ("mcc", None), ("kappa", None)]
 EVERY_AVERAGE = [*OVERALL, *product(RATES, ["macro", "weighted"]), ("jaccard", "micro")]
 for single_rate in "recall", "false_negative_rate":  # Weighted, they are accuracy and error rate.

@@ -4,7 +4,7 @@ That is the layout of a sparse CSR matrix, and dense rows are converted to it, s
 with the labels that are present and not with the number of columns. The true labels are marked in a
 small grid of rows by labels, and each predicted label then looks up its mark. Most rows hold only a
 few labels, and the processor would mispredict the end of a loop over each of them. So every loop
-runs over all the entries of a tile of rows, whose grid fits in the first-level cache.
+runs over all the entries of a slab of rows, whose grid fits in the first-level cache.
 """
 
 cimport numpy as cnp
@@ -17,7 +17,7 @@ from codes cimport MAX_ENTRY
 cnp.import_array()
 
 cdef enum:
-    TILE_CELLS = 4096  # 16 kB of marks, half of a common first-level cache.
+    SLAB_CELLS = 4096  # 16 kB of marks, half of a common first-level cache.
 
 ctypedef fused weight:
     int64_t
@@ -28,15 +28,15 @@ cdef struct Lists:
     const int64_t* edges
     const int32_t* labels
 
-# The labels of a tile's rows, end to end.
+# The labels of a slab's rows, end to end.
 cdef struct Entries:
     Py_ssize_t count
     const int32_t* labels
     int32_t* rows
 
-# A tile is the rows from `first` to `stop`. Its scratch arrays hold row numbers, which only rise
-# from one tile to the next. Stale ones are therefore harmless, and nothing has to be cleared.
-cdef struct Tile:
+# A slab is the rows from `first` to `stop`. Its scratch arrays hold row numbers, which only rise
+# from one slab to the next. Stale ones are therefore harmless, and nothing has to be cleared.
+cdef struct Slab:
     int32_t first
     int32_t stop
     int32_t height
@@ -92,97 +92,97 @@ cdef Lists lists_of(tuple arrays, Py_ssize_t n_rows, Py_ssize_t width) except *:
     return lists
 
 
-cdef Tile new_tile(Py_ssize_t width) except *:
+cdef Slab new_slab(Py_ssize_t width) except *:
     """The caller frees its `marks`."""
-    cdef Py_ssize_t height = 1 + TILE_CELLS // (width + 1), room = height * width + 1
+    cdef Py_ssize_t height = 1 + SLAB_CELLS // (width + 1), room = height * width + 1
     cdef int32_t* scratch = <int32_t*>calloc(room, 4 * sizeof(int32_t))
     if not scratch:
         raise MemoryError("no memory to mark a row's labels")
-    return Tile(
+    return Slab(
         0, 0, height, width, scratch, scratch + room, scratch + 2 * room, scratch + 3 * room
     )
 
 
-cdef inline bint advance(Tile* tile, Py_ssize_t n_rows) noexcept nogil:
-    tile.first, tile.stop = tile.stop, min(tile.stop + tile.height, n_rows)
-    return tile.first < n_rows
+cdef inline bint advance(Slab* slab, Py_ssize_t n_rows) noexcept nogil:
+    slab.first, slab.stop = slab.stop, min(slab.stop + slab.height, n_rows)
+    return slab.first < n_rows
 
 
-cdef inline int32_t* mark_of(Tile tile, int32_t row, int32_t label) noexcept nogil:
-    return tile.marks + <uint32_t>((row - tile.first) * tile.width + label)
+cdef inline int32_t* mark_of(Slab slab, int32_t row, int32_t label) noexcept nogil:
+    return slab.marks + <uint32_t>((row - slab.first) * slab.width + label)
 
 
-cdef inline Entries entries_of(Lists lists, Tile tile, int32_t* rows) noexcept nogil:
+cdef inline Entries entries_of(Lists lists, Slab slab, int32_t* rows) noexcept nogil:
     """Write each row's number at its first entry only.
 
     A reader recovers the row of every entry as the running maximum of `rows`, without a branch.
     """
-    cdef int64_t start = lists.edges[tile.first]
+    cdef int64_t start = lists.edges[slab.first]
     cdef int32_t row
-    for row in range(tile.first, tile.stop):
+    for row in range(slab.first, slab.stop):
         rows[lists.edges[row] - start] = row
-    return Entries(lists.edges[tile.stop] - start, lists.labels + (start - lists.edges[0]), rows)
+    return Entries(lists.edges[slab.stop] - start, lists.labels + (start - lists.edges[0]), rows)
 
 
-cdef inline Entries mark_truth(Lists truth, Tile tile) noexcept nogil:
-    cdef Entries entries = entries_of(truth, tile, tile.true_rows)
+cdef inline Entries mark_truth(Lists truth, Slab slab) noexcept nogil:
+    cdef Entries entries = entries_of(truth, slab, slab.true_rows)
     cdef Py_ssize_t i
     cdef int32_t row = 0
     for i in range(entries.count):
         entries.rows[i] = row = max(row, entries.rows[i])
-        mark_of(tile, row, entries.labels[i])[0] = tile.stop
+        mark_of(slab, row, entries.labels[i])[0] = slab.stop
     return entries
 
 
 cdef void add_by_label(
-    Lists truth, Lists pred, Py_ssize_t n_rows, Tile tile, const weight* weights, weight* totals
+    Lists truth, Lists pred, Py_ssize_t n_rows, Slab slab, const weight* weights, weight* totals
 ) noexcept nogil:
     cdef Entries true, predicted
-    cdef weight* missed = totals + tile.width
-    cdef weight* extra = missed + tile.width
+    cdef weight* missed = totals + slab.width
+    cdef weight* extra = missed + slab.width
     cdef weight amount
     cdef Py_ssize_t i
     cdef int32_t row, label, is_hit
     cdef int32_t* mark
     # Integers subtract exactly. So `missed` counts every true label here, and the hits are taken
     # off at the end. Floats would lose small weights that way, and add up only the misses.
-    for i in range(tile.width if weight is int64_t else 0):
+    for i in range(slab.width if weight is int64_t else 0):
         missed[i] += totals[i]
-    while advance(&tile, n_rows):
-        true, predicted, row = mark_truth(truth, tile), entries_of(pred, tile, tile.pred_rows), 0
+    while advance(&slab, n_rows):
+        true, predicted, row = mark_truth(truth, slab), entries_of(pred, slab, slab.pred_rows), 0
         for i in range(predicted.count):
             row, label = max(row, predicted.rows[i]), predicted.labels[i]
-            mark = mark_of(tile, row, label)
-            amount, is_hit, mark[0] = weights[row] if weights else 1, mark[0] == tile.stop, 0
+            mark = mark_of(slab, row, label)
+            amount, is_hit, mark[0] = weights[row] if weights else 1, mark[0] == slab.stop, 0
             totals[label] += is_hit * amount
             extra[label] += (1 - is_hit) * amount
         for i in range(true.count):
             row, label = true.rows[i], true.labels[i]
             amount = weights[row] if weights else 1
             if weight is double:
-                amount *= mark_of(tile, row, label)[0] != 0
+                amount *= mark_of(slab, row, label)[0] != 0
             missed[label] += amount
-    for i in range(tile.width if weight is int64_t else 0):
+    for i in range(slab.width if weight is int64_t else 0):
         missed[i] -= totals[i]
 
 
 cdef void count_by_row(
-    Lists truth, Lists pred, Py_ssize_t n_rows, Tile tile, int64_t* outcomes
+    Lists truth, Lists pred, Py_ssize_t n_rows, Slab slab, int64_t* outcomes
 ) noexcept nogil:
     cdef Entries predicted
-    cdef int32_t* hits = tile.hits
+    cdef int32_t* hits = slab.hits
     cdef Py_ssize_t i
     cdef int32_t row, n_hits
     cdef int64_t start
-    while advance(&tile, n_rows):
-        mark_truth(truth, tile)
-        predicted, start = entries_of(pred, tile, tile.pred_rows), pred.edges[tile.first]
+    while advance(&slab, n_rows):
+        mark_truth(truth, slab)
+        predicted, start = entries_of(pred, slab, slab.pred_rows), pred.edges[slab.first]
         hits[0] = n_hits = row = 0
         for i in range(predicted.count):
             row = max(row, predicted.rows[i])
-            n_hits += mark_of(tile, row, predicted.labels[i])[0] == tile.stop
+            n_hits += mark_of(slab, row, predicted.labels[i])[0] == slab.stop
             hits[i + 1] = n_hits
-        for i in range(tile.first, tile.stop):
+        for i in range(slab.first, slab.stop):
             outcomes[i] = hits[pred.edges[i + 1] - start] - hits[pred.edges[i] - start]
     for i in range(n_rows):
         outcomes[n_rows + i] = truth.edges[i + 1] - truth.edges[i] - outcomes[i]
@@ -204,13 +204,13 @@ def add_outcomes(
     cdef const void* amounts = NULL
     if weights is not None:
         amounts = readable(weights, kind_of(by_label), n_rows)
-    cdef Tile tile = new_tile(width)
+    cdef Slab slab = new_slab(width)
     with nogil:
         if is_whole:
-            add_by_label(true_lists, pred_lists, n_rows, tile, <int64_t*>amounts, <int64_t*>totals)
+            add_by_label(true_lists, pred_lists, n_rows, slab, <int64_t*>amounts, <int64_t*>totals)
         else:
-            add_by_label(true_lists, pred_lists, n_rows, tile, <double*>amounts, <double*>totals)
-    free(tile.marks)
+            add_by_label(true_lists, pred_lists, n_rows, slab, <double*>amounts, <double*>totals)
+    free(slab.marks)
 
 
 def row_outcomes(tuple truth not None, tuple pred not None, Py_ssize_t width):
@@ -222,8 +222,8 @@ def row_outcomes(tuple truth not None, tuple pred not None, Py_ssize_t width):
     cdef Lists pred_lists = lists_of(pred, n_rows, width)
     cdef cnp.npy_intp[2] shape = [3, n_rows]
     cdef cnp.ndarray outcomes = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INT64, 0)
-    cdef Tile tile = new_tile(width)
+    cdef Slab slab = new_slab(width)
     with nogil:
-        count_by_row(true_lists, pred_lists, n_rows, tile, <int64_t*>outcomes.data)
-    free(tile.marks)
+        count_by_row(true_lists, pred_lists, n_rows, slab, <int64_t*>outcomes.data)
+    free(slab.marks)
     return outcomes

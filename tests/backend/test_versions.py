@@ -18,7 +18,7 @@ PAIRS = {
     for module in MODULES
     for ours in [import_module(f"foldwise.{module}")]
     for name in ours.__all__
-    if name != "specificity_score"
+    if name not in swaps.WITHOUT_TWIN or hasattr(sklearn.model_selection, name)
 }
 SPLITTERS = [name for name, (_, ours) in PAIRS.items() if hasattr(ours, "split")]
 
@@ -34,7 +34,7 @@ def seeded_splits(splitter):
     rng, found = np.random.default_rng(0), []
     y, groups = rng.integers(3, size=600), rng.integers(150, size=600)
     can_shuffle = "shuffle" in inspect.signature(splitter).parameters
-    seeded = {"random_state": 0}
+    seeded = {"random_state": 0} if "random_state" in inspect.signature(splitter).parameters else {}
     for options in [{}, {"shuffle": True, **seeded}] if can_shuffle else [seeded]:
         splits = splitter(**options).split(y, y, groups if "Group" in splitter.__name__ else None)
         found += [(train.tolist(), test.tolist()) for train, test in splits]

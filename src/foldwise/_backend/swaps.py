@@ -33,8 +33,9 @@ _MODULES = {
     model_selection: sklearn.model_selection,
     preprocessing: sklearn.preprocessing,
 }
-# The two drivers call scikit-learn's, which reach the patched splitters and metrics by themselves.
-_WITHOUT_TWIN = {"cross_val_score", "cross_validate", "specificity_score"}
+# Names that the patch passes over. The two drivers call scikit-learn's, which reach the patched
+# splitters and metrics by themselves.
+WITHOUT_TWIN = {"cross_val_score", "cross_validate", "specificity_score"}
 _HIDDEN = "another library has replaced it"
 
 # A function accepts only code with as many closure variables as it has, hence the outer one.
@@ -53,7 +54,7 @@ def twins() -> Iterator[tuple[ModuleType, Any, Any]]:
     """Each of scikit-learn's functions and classes that the patch changes: its module, it, ours."""
     differing = differing_names()
     for ours, theirs in _MODULES.items():
-        for name in sorted(set(ours.__all__) - _WITHOUT_TWIN):
+        for name in sorted(set(ours.__all__) - WITHOUT_TWIN):
             if name in differing:
                 left_alone[name] = f"in {installed_version()}, {differing[name]}"
             elif (own := find_own(theirs, name)) is None:

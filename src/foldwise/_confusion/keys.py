@@ -22,7 +22,7 @@ from foldwise._inputs.labels.encoding import encode
 if TYPE_CHECKING:
     import pandas as pd
 
-Entry = TypeVar("Entry")
+Member = TypeVar("Member")
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,22 +181,22 @@ class Keys:
         return ranked
 
 
-class Keyed(ABC, Generic[Entry]):
-    """A value with an entry for each key. Like a dict, it is indexed by key and yields its keys.
+class Keyed(ABC, Generic[Member]):
+    """A value with a member for each key. Like a dict, it is indexed by key and yields its keys.
 
-    A subclass has the slot `_keys`, and makes its entries in `_value_at`.
+    A subclass has the slot `_keys`, and makes its members in `_value_at`.
     """
 
     __slots__ = ()
     _keys: Keys
 
     @abstractmethod
-    def _value_at(self, position: int) -> Entry:
-        """The entry of the key at this position."""
+    def _value_at(self, position: int) -> Member:
+        """The member of the key at this position."""
 
     @property
     def keys(self) -> Array:
-        """What each entry stands for. Groups of several columns give an array of tuples."""
+        """What each member stands for. Groups of several columns give an array of tuples."""
         return self._keys.values
 
     def __len__(self) -> int:
@@ -208,18 +208,18 @@ class Keyed(ABC, Generic[Entry]):
     def __contains__(self, key: object) -> bool:
         return self._keys.position(key) >= 0
 
-    def __getitem__(self, key: Any) -> Entry:
+    def __getitem__(self, key: Any) -> Member:
         position = self._keys.position(key)
         if position < 0:
             raise KeyError(key)
         return self._value_at(position)
 
-    def items(self) -> Iterator[tuple[Any, Entry]]:
-        """Each key with its entry.
+    def items(self) -> Iterator[tuple[Any, Member]]:
+        """Each key with its member.
 
         Returns
         -------
-        iterator of (key, entry)
+        iterator of (key, member)
             The pairs, in the order of `keys`.
 
         Examples

@@ -321,8 +321,8 @@ class Evaluation(Printable):
         if self._record is None:
             raise error(
                 "This result holds only counts and predictions, as foldwise 0.1.0 stored them, and "
-                "does not say whether the rows had groups. Evaluate again with cv=result.folds, "
-                "or give fw.interval or fw.compare the predictions, with y and any groups."
+                "does not say whether the rows had groups. Evaluate again with cv=result.folds "
+                "and any groups, or give fw.interval or fw.compare the predictions, y and groups."
             )
         return self._record
 

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from foldwise._confusion.display import label_text, shown
+from foldwise._confusion.metrics import RATES
 from foldwise._public import PublicName
 
 _LOWER_IS_BETTER = {
-    *("error_rate", "false_positive_rate", "false_negative_rate"),
-    *("log_loss", "brier", "mse", "rmse", "mae"),
+    *(name for name, rate in RATES.items() if rate.worst == 1),
+    *("error_rate", "log_loss", "brier", "mse", "rmse", "mae"),
 }
 
 
