@@ -177,17 +177,21 @@ def _request_weights(estimator: Any, model: Any) -> None:
     """Make `model` ask for weights, and other parts decline them unless they have been told."""
     parts = [estimator, *estimator.get_params().values()]
     fitted = [part.estimator for part in parts if isinstance(part, FrozenEstimator)]
-    with config_context(enable_metadata_routing=True):
+    # Since scikit-learn 1.10, parts ask by themselves. That counts only if the user chose routing.
+    config = get_config()
+    unasked = {key: False for key in config if key == "enable_metadata_auto_requests"}
+    options = {} if config["enable_metadata_routing"] else unasked
+    with config_context(enable_metadata_routing=True, **options):
         for part in parts:
             routing = _routing_of(part) if hasattr(part, "set_fit_request") else None
             is_users_own = isinstance(part, FrozenEstimator) or any(part is own for own in fitted)
             if is_users_own or routing is None or not has_fit_parameter(part, "sample_weight"):
                 continue
+            wraps_others = any(hasattr(inner, "fit") for inner in part.get_params().values())
+            hands_on = wraps_others and isinstance(routing, MetadataRouter)
             if part is model:
                 part.set_fit_request(sample_weight=True)
-            elif not isinstance(routing, MetadataRouter) and not _has_requested(
-                part, "sample_weight"
-            ):
+            elif not hands_on and not _has_requested(part, "sample_weight"):
                 part.set_fit_request(sample_weight=False)
 
 
