@@ -49,11 +49,12 @@ def joined(vectors: Sequence[Array], names: str) -> Array:
 def sort_classes(labels: Array, names: str) -> tuple[Array, Array]:
     """The distinct labels in order, and each given label's position among them."""
     try:
-        order = labels.argsort(kind="stable" if labels.dtype.kind in "OU" else None)
-        ordered = labels[order]
-        differs = ordered[1:] != ordered[:-1]
-        if labels.dtype.kind == "O":
-            _check_total_order(ordered, differs, names)
+        with np.errstate(invalid="ignore"):  # Comparing a NaN inside an object sets the flag.
+            order = labels.argsort(kind="stable" if labels.dtype.kind in "OU" else None)
+            ordered = labels[order]
+            differs = ordered[1:] != ordered[:-1]
+            if labels.dtype.kind == "O":
+                _check_total_order(ordered, differs, names)
     except TypeError as error:
         kinds = sorted({type(label).__name__ for label in labels})
         mix = f"Mix of label input types ({' and '.join(kinds)})"
@@ -77,8 +78,7 @@ def _check_total_order(ordered: Array, differs: Array, names: str) -> None:
                 f"The label {label!r} in {names} holds NaN or another missing value, which equals "
                 "nothing. Fill it in, or leave out such rows."
             )
-    with np.errstate(invalid="ignore"):  # Comparing a NaN inside an object sets the flag.
-        (unordered,) = (differs & ~(ordered[:-1] < ordered[1:])).nonzero()
+    (unordered,) = (differs & ~(ordered[:-1] < ordered[1:])).nonzero()
     if len(unordered):
         left, right = ordered[unordered[0] : unordered[0] + 2]
         raise ValueError(
